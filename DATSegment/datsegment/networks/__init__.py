@@ -1,0 +1,1 @@
+"""PyTorch definitions of the networks; docs/networks.md holds the choices made."""
