@@ -1,0 +1,1 @@
+"""Reading, writing and resampling of images, and checks on input."""

@@ -1,0 +1,20 @@
+"""File names: which endings are images, and what a case is called."""
+
+from pathlib import Path
+
+# Longest first, so that the first match is the whole ending.
+ENDINGS = ("seg.nrrd", "seq.nrrd", "nii.gz", "nrrd", "nhdr", "nii", "mha", "mhd")
+OUTPUT_ENDINGS = ("seg.nrrd", "nii.gz", "nii", "nrrd", "mha")
+
+
+def image_ending(path: Path) -> str | None:
+    return next((ending for ending in ENDINGS if path.name.lower().endswith(f".{ending}")), None)
+
+
+def case_name(path: Path) -> str:
+    ending = image_ending(path)
+    return path.name[: -len(ending) - 1] if ending else path.name
+
+
+def image_files(folder: Path) -> list[Path]:
+    return [path for path in sorted(folder.glob("[!.]*")) if image_ending(path)]

@@ -1,0 +1,70 @@
+"""A scan as a stack of slices, in an order that does not depend on how its file stores it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from datsegment.imaging.scan import Array, Scan
+
+THICK_SLICE_RATIO = 1.5
+
+
+@dataclass(frozen=True)
+class SliceStack:
+    """`voxels` is [frame, slice, row, column]; `axes` and `flipped` say how it came about."""
+
+    voxels: Array
+    slice_mm: float
+    pixel_mm: tuple[float, float]  # column, row
+    axes: tuple[int, ...]
+    flipped: tuple[int, ...]
+
+    def arrange(self, scan_voxels: Array) -> Array:
+        return np.flip(scan_voxels.transpose(self.axes), self.flipped)
+
+    def restore(self, stack_voxels: Array) -> Array:
+        restored = np.flip(stack_voxels, self.flipped).transpose(np.argsort(self.axes))
+        return np.ascontiguousarray(restored)
+
+    @property
+    def centre_mm(self) -> tuple[float, float]:
+        rows, columns = self.voxels.shape[2:]
+        return (columns - 1) / 2 * self.pixel_mm[0], (rows - 1) / 2 * self.pixel_mm[1]
+
+
+def stack_by_content(scan: Scan) -> SliceStack:
+    """Order and flip the axes by where the scan is bright.
+
+    Cardiac stacks lie any way in their plane and often carry no orientation, so the header
+    cannot settle it. Every flipped or transposed copy of a scan gives the same stack.
+    """
+    spacing = dict(zip((3, 2, 1), scan.grid.spacing, strict=True))
+    across = _slice_axis(spacing, scan.voxels.shape)
+    bright = scan.voxels[:1] > scan.voxels[0].mean(dtype=np.float64)
+    lean = {axis: _lean(bright, axis) for axis in spacing}
+    in_plane = [axis for axis in spacing if axis != across]
+    rows, columns = sorted(in_plane, key=lambda axis: abs(lean[axis]))
+    axes = (0, across, rows, columns)
+    flipped = tuple(place for place in (1, 2, 3) if lean[axes[place]] < 0)
+    voxels = np.flip(scan.voxels.transpose(axes), flipped)
+    return SliceStack(voxels, spacing[across], (spacing[columns], spacing[rows]), axes, flipped)
+
+
+def neighbour_slices(count: int, slice_mm: float, context_mm: tuple[float, ...]) -> Array:
+    """[slice, channel]: the slices that make each input. The end slices repeat."""
+    offsets = [np.sign(mm) * max(1, round(abs(mm) / slice_mm)) for mm in context_mm]
+    return np.asarray(np.arange(count)[:, None] + offsets, int).clip(0, count - 1)
+
+
+def _slice_axis(spacing: dict[int, float], shape: tuple[int, ...]) -> int:
+    thickest, second, _ = sorted(spacing, key=lambda axis: -spacing[axis])
+    if spacing[thickest] > THICK_SLICE_RATIO * spacing[second]:
+        return thickest
+    # Resampled to even spacing: a stack is still much shorter than its slices are wide.
+    return min(spacing, key=lambda axis: spacing[axis] * shape[axis])
+
+
+def _lean(mask: Array, axis: int) -> int:
+    """The mask's moment about the middle of an axis, in integers so that a flip negates it."""
+    counts = mask.sum(axis=tuple(other for other in range(4) if other != axis))
+    return int(counts @ (2 * np.arange(len(counts)) - len(counts) + 1))

@@ -1,0 +1,1 @@
+"""From a scan and a model folder to labels on the scan's grid."""

@@ -1,0 +1,108 @@
+"""The pipeline for short-axis stacks: find the heart, look closely, and go back to the grid."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from datsegment.imaging.scan import Array, Scan
+from datsegment.imaging.stack import SliceStack, neighbour_slices, stack_by_content
+from datsegment.imaging.window import Window
+from datsegment.inference import cine_doubts
+from datsegment.inference.model import Card
+from datsegment.inference.prepare import aimed_window, cut_window, whole_slice_window
+from datsegment.inference.restore import (
+    expected_dice,
+    largest_component,
+    only_largest_components,
+    restore_classes,
+)
+from datsegment.inference.result import Findings, Result, Segment
+from datsegment.inference.runtime import Predict
+from datsegment.measurements.cardiac import cardiac_measurements, end_diastole
+from datsegment.measurements.volumes import volumes_ml
+
+SEARCHED_SLICES = 6
+# The errors of aim that training prepares for, as a share of the window and in radians.
+TOLERATED_SHIFT, TOLERATED_TURN = 0.08, math.radians(25)
+
+
+def segment_cine(
+    scan: Scan, card: Card, predict: Predict, on_progress: Callable[[float], None]
+) -> Result:
+    cine_doubts.refuse_ct(scan)
+    stack = stack_by_content(scan)
+    cine_doubts.refuse_other_anatomy(stack)
+    passes = _Passes(stack, card, predict)
+    classes = np.zeros(stack.voxels.shape, np.uint8)
+    window, scores = passes.first_frame()
+    confidence, at_edge = [], False
+    for frame in range(len(classes)):
+        on_progress((frame + 0.5) / len(classes))
+        if frame:
+            scores = passes.close_look(frame, window)
+        confidence.append(expected_dice(scores))
+        if card.postprocessing.largest_component:
+            scores = only_largest_components(scores)
+        restore_classes(scores, window, stack.pixel_mm, into=classes[frame])
+        at_edge |= cine_doubts.touches_edge(scores[:, 0] < 0.5)
+    values = np.array(card.class_values, np.uint8)[classes]
+    labels = scan.with_voxels(stack.restore(values))
+    volumes = volumes_ml(labels, card.labels)
+    sureness = dict(zip(card.labels, np.mean(confidence, axis=0)[1:].tolist(), strict=True))
+    doubts = cine_doubts.find_doubts(stack, values, sureness, at_edge, card)
+    ceiling = min((doubt.ceiling for doubt in doubts), default=1.0)
+    segments = tuple(
+        Segment(label, float(by_frame[end_diastole(volumes)]), min(sureness[label], ceiling))
+        for label, by_frame in volumes.items()
+        if by_frame.any()
+    )
+    warnings = tuple(doubt.warning for doubt in doubts)
+    return Result(labels, Findings(segments, warnings, cardiac_measurements(volumes)))
+
+
+class _Passes:
+    def __init__(self, stack: SliceStack, card: Card, predict: Predict) -> None:
+        self.stack, self.card, self.predict = stack, card, predict
+        count = stack.voxels.shape[1]
+        self.neighbours = neighbour_slices(count, stack.slice_mm, card.input.context_mm)
+
+    def first_frame(self) -> tuple[Window, Array]:
+        """The window that all frames share, and the first frame's scores in it."""
+        whole = whole_slice_window(self.stack, self.card.input)
+        if self.card.input.search is None:
+            return whole, self.close_look(0, whole)
+        # The middles of equal parts of the stack, since its very ends often miss the heart.
+        parts = min(SEARCHED_SLICES, len(self.neighbours))
+        searched = ((np.arange(parts) + 0.5) * len(self.neighbours) / parts).astype(int)
+        coarse = self.predict(self._cut(0, whole)[self.neighbours[searched]])
+        central = Window(whole.centre_mm, 0.0, self.card.input.spacing_mm, whole.size)
+        window = self._aim(coarse, whole) or central
+        scores = self.close_look(0, window)
+        better = self._aim(scores, window)
+        if better is None or _is_near(better, window):
+            return window, scores
+        return better, self.close_look(0, better)
+
+    def close_look(self, frame: int, window: Window) -> Array:
+        inputs = self._cut(frame, window)[self.neighbours]
+        if not self.card.postprocessing.mirrored_pass:
+            return self.predict(inputs)
+        plain, mirrored = np.split(self.predict(np.concatenate([inputs, inputs[:, ::-1, ::-1]])), 2)
+        return np.asarray((plain + mirrored[:, :, ::-1]) / 2)
+
+    def _cut(self, frame: int, window: Window) -> Array:
+        return cut_window(self.stack.voxels[frame], self.stack.pixel_mm, window, self.card.input)
+
+    def _aim(self, scores: Array, window: Window) -> Window | None:
+        classes = scores.argmax(axis=1)
+        heart = largest_component(classes > 0)
+        if not heart.any():
+            return None
+        return aimed_window(window.to_mm(np.argwhere(heart)[:, :0:-1]), classes[heart], self.card)
+
+
+def _is_near(one: Window, other: Window) -> bool:
+    shift = math.dist(one.centre_mm, other.centre_mm) / one.width_mm
+    turn = abs(math.remainder(one.angle - other.angle, math.tau))
+    return shift <= TOLERATED_SHIFT and turn <= TOLERATED_TURN

@@ -1,0 +1,108 @@
+"""Reasons to refuse a scan as a short-axis cine, or to distrust its result."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from datsegment.errors import InputError
+from datsegment.imaging.checks import is_in_hounsfield_units
+from datsegment.imaging.labels import Label
+from datsegment.imaging.scan import Array, Scan
+from datsegment.imaging.stack import SliceStack
+from datsegment.inference.model import Card
+from datsegment.measurements.cardiac import LV_CAVITY, LV_MYOCARDIUM, coded
+
+LONGEST_STACK_MM = 300
+SLICE_WIDTH_RANGE_MM = (60, 800)
+SHORTEST_HEART_MM = 40
+COARSEST_PIXEL_MM = 3.0
+LEAST_CONFIDENCE = 0.9
+LEAST_ENCLOSED = 0.9
+DOUBTFUL, UNUSUAL = 0.4, 0.7
+
+
+@dataclass(frozen=True)
+class Doubt:
+    warning: str
+    ceiling: float  # No segment's confidence exceeds it.
+
+
+def refuse_ct(scan: Scan) -> None:
+    if is_in_hounsfield_units(scan.voxels[0]):
+        raise InputError("This scan is a CT and the model is for MRI; give a short-axis cine MRI.")
+
+
+def refuse_other_anatomy(stack: SliceStack) -> None:
+    _, slices, rows, columns = stack.voxels.shape
+    if (length_mm := slices * stack.slice_mm) > LONGEST_STACK_MM:
+        raise InputError(
+            f"The slices span {length_mm:.0f} mm, far more than a heart; give one short-axis "
+            "stack, with any frames along a fourth axis."
+        )
+    for width_mm in np.multiply((columns, rows), stack.pixel_mm):
+        if not SLICE_WIDTH_RANGE_MM[0] <= width_mm <= SLICE_WIDTH_RANGE_MM[1]:
+            raise InputError(
+                f"The slices are {width_mm:.0f} mm across, which fits no scan of a heart; "
+                "set the true spacing, in millimetres."
+            )
+
+
+def touches_edge(mask: Array) -> bool:
+    return bool(mask[..., [0, -1], :].any() or mask[..., [0, -1]].any())
+
+
+def find_doubts(
+    stack: SliceStack, values: Array, confidence: dict[Label, float], at_edge: bool, card: Card
+) -> list[Doubt]:
+    """`values` holds the label values, arranged as the stack is."""
+    if not values.any():
+        return [Doubt("No heart was found; check that this is a short-axis cine MRI.", 0)]
+    doubts = [*_about_result(values, confidence), *_about_scan(stack, card)]
+    if at_edge or touches_edge(values):
+        warning = "The heart reaches the edge of the field of view, so volumes may be too small."
+        doubts.append(Doubt(warning, UNUSUAL))
+    if values.any(axis=(0, 2, 3)).sum() * stack.slice_mm < SHORTEST_HEART_MM:
+        warning = (
+            f"Less than {SHORTEST_HEART_MM} mm of the heart's length was found, so volumes may be "
+            "too small; give the whole stack, from base to apex."
+        )
+        doubts.append(Doubt(warning, UNUSUAL))
+    return doubts
+
+
+def _about_scan(stack: SliceStack, card: Card) -> Iterator[Doubt]:
+    thinnest, thickest = card.training_data.slice_mm
+    if not thinnest / 1.5 <= stack.slice_mm <= thickest * 1.5:
+        yield Doubt(
+            f"The slices are {stack.slice_mm:.3g} mm apart and the model knows {thinnest:g} to "
+            f"{thickest:g} mm; check the spacing, and that this is a short-axis cine MRI.",
+            UNUSUAL,
+        )
+    if (pixel_mm := max(stack.pixel_mm)) > COARSEST_PIXEL_MM:
+        yield Doubt(f"Pixels of {pixel_mm:.3g} mm are too coarse for exact borders.", UNUSUAL)
+
+
+def _about_result(values: Array, confidence: dict[Label, float]) -> Iterator[Doubt]:
+    for label, sureness in confidence.items():
+        if not (values == label.value).any(axis=(1, 2, 3)).all():
+            where = " in every frame" if len(values) > 1 else ""
+            yield Doubt(f"{label.name} was not found{where}; check the scan.", DOUBTFUL)
+        elif sureness < LEAST_CONFIDENCE:
+            yield Doubt(f"The model is unsure of {label.name}; check every slice.", UNUSUAL)
+    cavity, wall = coded(confidence, LV_CAVITY), coded(confidence, LV_MYOCARDIUM)
+    if cavity and wall and _enclosed_share(values, cavity.value, wall.value) < LEAST_ENCLOSED:
+        yield Doubt(
+            "The myocardium does not enclose the left ventricle; check that this is a short-axis "
+            "cine MRI.",
+            DOUBTFUL,
+        )
+
+
+def _enclosed_share(values: Array, cavity: int, wall: int) -> float:
+    """How much of the cavity's outline, within the slices, lies against the wall."""
+    pairs = (values[..., 1:], values[..., :-1]), (values[..., 1:, :], values[..., :-1, :])
+    beside = np.concatenate(
+        [b[(a == cavity) & (b != cavity)] for p in pairs for a, b in (p, p[::-1])]
+    )
+    return float((beside == wall).mean()) if beside.size else 1.0

@@ -1,0 +1,35 @@
+"""Which processor runs the network."""
+
+import importlib.util
+import platform
+import shutil
+
+from datsegment.errors import InputError
+
+DEVICES = ("auto", "cpu", "cuda", "mps")
+
+
+def choose_device(wanted: str) -> str:
+    if wanted == "cpu":
+        return wanted
+    has_torch = importlib.util.find_spec("torch") is not None
+    if wanted == "auto" and not (has_torch and _may_have_gpu()):
+        return "cpu"
+    if not has_torch:
+        raise InputError(f"The device '{wanted}' needs PyTorch; install it, or choose the CPU.")
+    from datsegment.inference.torch_runtime import usable_gpus
+
+    usable = usable_gpus()
+    if wanted == "auto":
+        return next(iter(usable), "cpu")
+    if wanted not in usable:
+        raise InputError(
+            f"PyTorch finds no '{wanted}' device; check its build and driver, or choose the CPU."
+        )
+    return wanted
+
+
+def _may_have_gpu() -> bool:
+    """Importing PyTorch to ask would take longer than segmenting on the CPU."""
+    apple_silicon = (platform.system(), platform.machine()) == ("Darwin", "arm64")
+    return apple_silicon or shutil.which("nvidia-smi") is not None

@@ -1,0 +1,43 @@
+"""What the panel and its worker say to each other: a line of JSON, and voxels in a folder."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+
+from datsegment.imaging.scan import Array, Grid
+from datsegment.inference.result import Findings
+
+SCAN_FILE, LABELS_FILE = "scan.npy", "labels.npy"
+
+
+@dataclass(frozen=True)
+class Job:
+    model: str
+    device: str
+    grid: Grid
+    folder: str
+
+    def put(self, name: str, voxels: Array) -> None:
+        np.save(Path(self.folder) / name, voxels, allow_pickle=False)
+
+    def take(self, name: str) -> Array:
+        """Deleted once read, so that a crash leaves no scan behind."""
+        path = Path(self.folder) / name
+        voxels: Array = np.load(path, allow_pickle=False)
+        path.unlink()
+        return voxels
+
+
+@dataclass(frozen=True)
+class Reply:
+    """Any number of replies with `progress`, then one with `findings` or `error`."""
+
+    progress: float | None = None
+    findings: Findings | None = None
+    error: str | None = None
+
+
+def to_line(message: Job | Reply) -> str:
+    return json.dumps(asdict(message)) + "\n"

@@ -1,0 +1,42 @@
+"""What the network sees. Training and inference both come through here."""
+
+import math
+
+import numpy as np
+
+from datsegment.imaging.scan import Array
+from datsegment.imaging.stack import SliceStack
+from datsegment.imaging.window import Pair, Patch, Window, patch_around
+from datsegment.inference.model import Card, Input
+
+
+def whole_slice_window(stack: SliceStack, settings: Input) -> Window:
+    spacing_mm = settings.search.spacing_mm if settings.search else settings.spacing_mm
+    return Window(stack.centre_mm, 0.0, spacing_mm, settings.size)
+
+
+def aimed_window(points_mm: Array, classes: Array, card: Card) -> Window:
+    """Centre on the labelled points [n, 2], and turn the model's `leftmost` label to the left."""
+    assert card.input.search is not None
+    left = points_mm[classes == card.class_values.index(card.input.search.leftmost)]
+    towards_right = points_mm.mean(axis=0) - left.mean(axis=0) if len(left) else (1.0, 0.0)
+    angle = math.atan2(towards_right[1], towards_right[0])
+    rotation = Window((0, 0), angle, 1, 1).rotation
+    x, y = rotation @ np.percentile(points_mm @ rotation, [1, 99], axis=0).mean(axis=0)
+    return Window((x, y), angle, card.input.spacing_mm, card.input.size)
+
+
+def normalised_patch(
+    slices: Array, pixel_mm: Pair, window: Window, reach_mm: float, settings: Input
+) -> Patch:
+    """The slices around a window, scaled to 0..1 by percentiles of what lies in the window."""
+    inside = patch_around(slices, pixel_mm, window, window.width_mm / 2).pixels
+    low, high = np.percentile(inside[:, ::2, ::2], settings.intensity_percentiles)
+    patch = patch_around(slices, pixel_mm, window, reach_mm)
+    scaled = np.clip((patch.pixels - low) / ((high - low) or 1), 0, 1).astype(np.float32, order="C")
+    return Patch(scaled, pixel_mm, patch.origin_mm).smoothed_for(window.spacing_mm)
+
+
+def cut_window(slices: Array, pixel_mm: Pair, window: Window, settings: Input) -> Array:
+    reach_mm = window.corner_mm + 2 * window.spacing_mm
+    return normalised_patch(slices, pixel_mm, window, reach_mm, settings).cut(window)

@@ -1,0 +1,41 @@
+"""From the network's scores in a window to classes on the scan's own pixels."""
+
+import numpy as np
+import SimpleITK as sitk
+
+from datsegment.imaging.scan import Array
+from datsegment.imaging.window import Pair, Window, paste, patch_around
+
+
+def restore_classes(scores: Array, window: Window, pixel_mm: Pair, into: Array) -> None:
+    """Interpolate the scores first and choose the class after, so that edges are smooth."""
+    box = patch_around(into, pixel_mm, window, window.corner_mm)
+    if box.pixels.size:
+        box.pixels[:] = paste(scores, window, box).argmax(axis=1)
+
+
+def largest_component(mask: Array) -> Array:
+    components = sitk.ConnectedComponent(sitk.GetImageFromArray(mask.astype(np.uint8)), True)
+    numbers = sitk.GetArrayFromImage(components)
+    if not mask.any():
+        return mask
+    return np.asarray(numbers == np.bincount(numbers[mask]).argmax())
+
+
+def only_largest_components(scores: Array) -> Array:
+    """Take the scores of each class off the slices' islands that its largest piece lacks."""
+    classes = scores.argmax(axis=1)
+    kept = scores.copy()
+    for index in range(1, scores.shape[1]):
+        mask = classes == index
+        kept[:, index][mask & ~largest_component(mask)] = 0
+    return kept
+
+
+def expected_dice(scores: Array) -> Array:
+    """For each class, the Dice that its mask would have if the scores were true probabilities."""
+    chosen = scores.argmax(axis=1)[:, None] == np.arange(scores.shape[1])[:, None, None]
+    pixels = (0, 2, 3)
+    return np.asarray(
+        2 * (scores * chosen).sum(pixels) / (chosen.sum(pixels) + scores.sum(pixels) + 1e-6)
+    )

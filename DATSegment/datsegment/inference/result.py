@@ -1,0 +1,43 @@
+"""What segmenting a scan gives."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from datsegment.imaging.labels import Label
+from datsegment.imaging.scan import Scan
+
+
+@dataclass(frozen=True)
+class Segment:
+    label: Label
+    volume_ml: float
+    confidence: float
+
+
+@dataclass(frozen=True)
+class Findings:
+    """`segments` holds only the structures that were found."""
+
+    segments: tuple[Segment, ...]
+    warnings: tuple[str, ...]
+    measurements: dict[str, float]
+
+    def report(self) -> dict[str, Any]:
+        """The object that `--json` prints."""
+        segments = [
+            {
+                "label": segment.label.value,
+                "name": segment.label.name,
+                "volume_ml": round(segment.volume_ml, 2),
+                "confidence": round(segment.confidence, 3),
+            }
+            for segment in self.segments
+        ]
+        measurements = {name: round(value, 2) for name, value in self.measurements.items()}
+        return {"warnings": list(self.warnings), "segments": segments, "measurements": measurements}
+
+
+@dataclass(frozen=True)
+class Result:
+    labels: Scan
+    findings: Findings

@@ -1,0 +1,39 @@
+"""One way to call the network, wherever it runs."""
+
+from collections.abc import Callable
+
+from datsegment.imaging.scan import Array
+from datsegment.inference.devices import choose_device
+from datsegment.inference.model import Model
+
+# Inputs [slice, channel, y, x] to scores [slice, class, y, x] that sum to 1.
+Predict = Callable[[Array], Array]
+
+
+class Runtime:
+    """PyTorch on a GPU, ONNX Runtime on the CPU; the CPU takes over from a GPU that is full."""
+
+    def __init__(self, model: Model, device: str) -> None:
+        self.model, self.device = model, choose_device(device)
+        self.notices: list[str] = []
+        self._predict: Predict | None = None
+
+    def __call__(self, inputs: Array) -> Array:
+        try:
+            self._predict = self._predict or self._load()
+            return self._predict(inputs)
+        except MemoryError:
+            if self.device == "cpu":
+                raise
+            self.device, self._predict = "cpu", None
+            self.notices.append("The GPU ran out of memory, so the CPU was used.")
+            return self(inputs)
+
+    def _load(self) -> Predict:
+        if self.device == "cpu":
+            from datsegment.inference.onnx_runtime import OnnxRuntime
+
+            return OnnxRuntime(self.model)
+        from datsegment.inference.torch_runtime import TorchRuntime
+
+        return TorchRuntime(self.model, self.device)

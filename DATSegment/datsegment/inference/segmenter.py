@@ -1,0 +1,27 @@
+"""The one entry to inference, for the command, the panel's worker and evaluation."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from datsegment.imaging.checks import check_scan, without_gaps
+from datsegment.imaging.scan import Scan
+from datsegment.inference.cine import segment_cine
+from datsegment.inference.model import Model
+from datsegment.inference.result import Result
+from datsegment.inference.runtime import Runtime
+
+PIPELINES = {"cine": segment_cine}
+
+
+class Segmenter:
+    def __init__(self, model: Model, device: str = "auto") -> None:
+        self.card = model.card
+        self.runtime = Runtime(model, device)
+
+    def segment(self, scan: Scan, on_progress: Callable[[float], None] = lambda _: None) -> Result:
+        scan = scan.with_voxels(without_gaps(scan.voxels))
+        check_scan(scan)
+        self.runtime.notices.clear()
+        result = PIPELINES[self.card.task](scan, self.card, self.runtime, on_progress)
+        warnings = (*result.findings.warnings, *self.runtime.notices)
+        return replace(result, findings=replace(result.findings, warnings=warnings))

@@ -1,0 +1,1 @@
+"""Volumes, cardiac function and accuracy metrics."""
