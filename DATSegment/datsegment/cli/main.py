@@ -1,0 +1,98 @@
+"""Arguments and exit statuses. A command is imported only when it runs, so help is quick."""
+
+import argparse
+import importlib
+import math
+import sys
+from pathlib import Path
+from typing import NoReturn
+
+from datsegment import __version__
+from datsegment.errors import InputError, explain
+from datsegment.imaging.formats import OUTPUT_ENDINGS
+from datsegment.inference.devices import DEVICES
+
+BAD_INPUT, INTERRUPTED = 2, 130
+TRAINING_PACKAGES = ("torch", "onnx")
+DATA_HELP = "a folder with images/ and labels/, or in the ACDC or nnU-Net layout"
+RECIPE_HELP = "cardiac, cardiac-paper, or a YAML file"
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}; see '{self.prog} --help'.")
+
+
+def main(argv: list[str] | None = None) -> int:
+    try:
+        arguments = build_parser().parse_args(argv)
+        status: int = importlib.import_module(f"datsegment.cli.{arguments.command}").run(arguments)
+        return status
+    except KeyboardInterrupt:
+        print("datsegment: Interrupted; the same command goes on from here.", file=sys.stderr)
+        return INTERRUPTED
+    except Exception as error:
+        message = explain(error)
+        if isinstance(error, ModuleNotFoundError) and error.name in TRAINING_PACKAGES:
+            message = f"This needs {error.name}; install datsegment with its extra 'train'."
+        if message is None:
+            raise
+        print(f"datsegment: {message}", file=sys.stderr)
+        return BAD_INPUT
+
+
+def build_parser() -> Parser:
+    parser = Parser(prog="datsegment", description="Segment medical scans, and train the models.")
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str) -> Parser:
+        return commands.add_parser(name, help=summary, description=summary)
+
+    command("demo", "segment a synthetic cine heart")
+    command("models", "list the bundled models")
+
+    segment = command("segment", "segment one scan or many")
+    segment.add_argument("inputs", nargs="+", type=Path, metavar="INPUT", help="NIfTI, NRRD or MHA")
+    segment.add_argument("-o", "--output", required=True, type=Path, help="a file or a folder")
+    segment.add_argument("--format", choices=OUTPUT_ENDINGS, help="in a folder (default seg.nrrd)")
+    segment.add_argument("--overwrite", action="store_true", help="replace results that exist")
+
+    evaluate = command("evaluate", "measure a model's accuracy on labelled scans")
+    evaluate.add_argument("--data", required=True, type=Path, help=DATA_HELP)
+    evaluate.add_argument(
+        "--every-nth-patient", type=count, default=1, metavar="N", help="5 is the validation split"
+    )
+
+    prepare = command("prepare", "make a training cache, to train on another machine")
+    prepare.add_argument("recipe", help=RECIPE_HELP)
+    prepare.add_argument("--data", required=True, type=Path, help=DATA_HELP)
+    prepare.add_argument("-o", "--output", required=True, type=Path, help="the cache file")
+
+    train = command("train", "train a model; the same command resumes")
+    train.add_argument("recipe", help=RECIPE_HELP)
+    train.add_argument("--data", required=True, type=Path, help=f"a cache, or {DATA_HELP}")
+    train.add_argument("--max-minutes", type=minutes, metavar="M", help="fit training into this")
+    train.add_argument("-o", "--output", required=True, type=Path, help="the new model's folder")
+
+    export = command("export", "add the ONNX graph to a model trained on a bare machine")
+    export.add_argument("folder", type=Path)
+
+    for runs_model in (segment, evaluate):
+        runs_model.add_argument("--model", required=True, help="a bundled model, or a folder")
+        runs_model.add_argument("--json", action="store_true", help="print one JSON object")
+    for runs_network in (segment, evaluate, train):
+        runs_network.add_argument("--device", choices=DEVICES, default="auto")
+    return parser
+
+
+def minutes(text: str) -> float:
+    if not 0 < float(text) < math.inf:
+        raise argparse.ArgumentTypeError(f"{text} is not above 0")
+    return float(text)
+
+
+def count(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text} is not above 0")
+    return int(text)

@@ -1,0 +1,148 @@
+"""The training loop: seeded, resumable and on a time budget."""
+
+import math
+import time
+import zlib
+from pathlib import Path
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from datsegment.errors import InputError
+from datsegment.inference.torch_runtime import build_network
+from datsegment.progress import ProgressBar
+from datsegment.training.cache import View
+from datsegment.training.checkpoint import (
+    CHECKPOINT_FILE,
+    RunState,
+    load_checkpoint,
+    save_checkpoint,
+)
+from datsegment.training.curves import CURVES_FILE, write_curves
+from datsegment.training.loss import dice_by_class, segmentation_loss
+from datsegment.training.optimisers import learning_rate, make_optimisers
+from datsegment.training.recipe import Recipe
+from datsegment.training.sampling import Sampler
+from datsegment.yaml_files import to_yaml
+
+CHECKPOINT_SECONDS = 60
+MOST_VALIDATIONS = 20
+NOTABLE_DICE_LOSS = 0.5
+VALIDATION_SHARE = 0.05  # Of the run's time, at most.
+
+
+class Trainer:
+    def __init__(self, recipe: Recipe, views: list[View], device: torch.device, work: Path) -> None:
+        self.recipe, self.device, self.work = recipe, device, work
+        self.training = Sampler([view for view in views if not view.is_validation], recipe, device)
+        self.validation = Sampler([view for view in views if view.is_validation], recipe, device)
+        torch.manual_seed(recipe.seed)
+        self.network = build_network(recipe.model, device)
+        self.optimisers = make_optimisers(self.network, recipe.optimiser)
+        self.steps = math.ceil(recipe.epochs * self.training.slices_per_epoch / recipe.batch_size)
+        self.half = half_precision(device)
+        self.scaler = torch.amp.GradScaler(device.type, enabled=self.half == torch.float16)
+        self.checkpoint = work / CHECKPOINT_FILE
+        self.state = RunState(_identity(recipe, views))
+        if self.checkpoint.exists():
+            identity = self.state.identity
+            self.state = load_checkpoint(self.checkpoint, identity, self.network, self.optimisers)
+
+    def run(self, max_minutes: float | None) -> None:
+        """The learning rate follows steps or time, whichever is further on: short runs end well."""
+        state, losses = self.state, []
+        started = time.monotonic() - state.seconds
+        saved_at = validate_after = state.seconds
+        with ProgressBar("Training", state.progress) as bar:
+            while state.progress < 1:
+                losses.append(self.step())
+                state.seconds = time.monotonic() - started
+                spent = state.seconds / (60 * max_minutes) if max_minutes else 0
+                state.progress = min(1.0, max(state.progress, state.step / self.steps, spent))
+                due = state.progress * MOST_VALIDATIONS >= len(state.curves) + 1
+                validates = state.progress == 1 or (due and state.seconds >= validate_after)
+                if validates:
+                    self._record(losses)
+                    took = time.monotonic() - started - state.seconds
+                    validate_after, losses = state.seconds + took / VALIDATION_SHARE, []
+                if validates or state.seconds - saved_at >= CHECKPOINT_SECONDS:
+                    save_checkpoint(self.checkpoint, state, self.network, self.optimisers)
+                    saved_at = state.seconds
+                bar.show(state.progress, self._status())
+
+    def step(self) -> Tensor:
+        images, shares = self.training.random_batch(self.state.step)
+        loss = segmentation_loss(self._forward(images), shares, self.recipe.loss)
+        self.network.zero_grad()
+        torch.autograd.backward(self.scaler.scale(loss))
+        for optimiser in self.optimisers:
+            for group in optimiser.param_groups:
+                group["lr"] = learning_rate(self.recipe.optimiser, self.state.progress)
+            self.scaler.step(optimiser)
+        self.scaler.update()
+        self.state.step += 1
+        return loss.detach()
+
+    @torch.no_grad()
+    def validation_dice(self) -> float:
+        """For each volume, in windows that its true labels aim: a guide, not the model's figure."""
+        self.network.eval()
+        dice = []
+        for images, shares in self.validation.volumes():
+            found, true = (
+                functional.one_hot(scores.max(dim=1).indices, shares.shape[1]).permute(0, 3, 1, 2)
+                for scores in (self._forward(images), shares)
+            )
+            dice.append(dice_by_class(found, true)[1:].mean())
+        self.network.train()
+        return 100 * float(torch.stack(dice).mean())
+
+    def summary(self) -> str:
+        state = self.state
+        last, best = state.curves[-1], max(point["dice"] for point in state.curves)
+        summary = (
+            f"Trained for {state.step} steps ({last['epoch']:.3g} epochs) in "
+            f"{state.seconds / 60:.1f} minutes, to a validation Dice of {last['dice']:.1f}."
+        )
+        if last["dice"] < best - NOTABLE_DICE_LOSS:
+            summary += f" The model got worse on the way: it had reached {best:.1f}."
+        return summary
+
+    def _forward(self, images: Tensor) -> Tensor:
+        with torch.autocast(self.device.type, self.half, enabled=self.half is not None):
+            logits: Tensor = self.network(images.contiguous(memory_format=torch.channels_last))
+        return logits
+
+    def _record(self, losses: list[Tensor]) -> None:
+        loss = float(torch.stack(losses).mean())
+        if not math.isfinite(loss):
+            raise InputError(
+                f"Training diverged; delete '{self.work.name}' and lower the learning_rate."
+            )
+        epoch = self.state.step * self.recipe.batch_size / self.training.slices_per_epoch
+        self.state.curves.append({"epoch": epoch, "loss": loss, "dice": self.validation_dice()})
+        write_curves(self.work / CURVES_FILE, self.state.curves)
+
+    def _status(self) -> str:
+        status = f"step {self.state.step}"
+        for last in self.state.curves[-1:]:
+            status += f", loss {last['loss']:.3f}, validation Dice {last['dice']:.1f}"
+        return status
+
+
+def half_precision(device: torch.device) -> torch.dtype | None:
+    """Only where the hardware has it: emulated, it is slower than float32."""
+    if device.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+        return torch.bfloat16 if native else torch.float16
+    if device.type == "cpu" and torch.cpu._is_avx512_bf16_supported():
+        return torch.bfloat16
+    return None
+
+
+def _identity(recipe: Recipe, views: list[View]) -> str:
+    checksum = zlib.crc32(to_yaml(recipe).encode())
+    for view in views:
+        checksum = zlib.crc32(view.pixels.tobytes() + view.classes.tobytes(), checksum)
+    return str(checksum)
