@@ -1,0 +1,1 @@
+"""Qt widgets and the worker's client. No image arithmetic."""

@@ -1,0 +1,1 @@
+"""MRML nodes to and from the engine's types. No Qt."""

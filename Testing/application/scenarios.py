@@ -1,0 +1,214 @@
+"""Runs inside Slicer, clicks the real panel, and writes each scenario's outcome to a file."""
+
+import json
+import os
+import signal
+import sys
+import tempfile
+import time
+import traceback
+from pathlib import Path
+
+import numpy as np
+import qt
+import slicer
+import vtk
+
+from datsegment.imaging.phantom import beating_heart
+
+NAMES = ["Right ventricle", "Myocardium", "Left ventricle"]
+
+
+class Skipped(Exception):
+    pass
+
+
+def widget(name):
+    return slicer.util.findChild(slicer.modules.datsegment.widgetRepresentation(), name)
+
+
+def worker():
+    return slicer.modules.datsegment.widgetRepresentation().self().panel.worker
+
+
+def results():
+    return slicer.util.getNodesByClass("vtkMRMLSegmentationNode")
+
+
+def wait():
+    deadline = time.monotonic() + 60
+    while not widget("segmentButton").enabled:
+        assert time.monotonic() < deadline
+        slicer.app.processEvents()
+        time.sleep(0.01)
+    return widget("statusLabel").text
+
+
+def segment():
+    widget("segmentButton").click()
+    return wait()
+
+
+def show_heart():
+    volume = slicer.util.addVolumeFromArray(beating_heart(1)[0].voxels[0], name="heart")
+    volume.SetSpacing(1.5, 1.5, 10)
+    slicer.util.setSliceViewerLayers(background=volume)
+    return volume
+
+
+def mask(node, name, volume):
+    segment_id = node.GetSegmentation().GetSegmentIdBySegmentName(name)
+    return slicer.util.arrayFromSegmentBinaryLabelmap(node, segment_id, volume) > 0
+
+
+def assert_next_click_works():
+    before = len(results())
+    show_heart()
+    assert "Left ventricle" in segment() and len(results()) == before + 1
+
+
+def test_an_acdc_scan_gives_three_editable_segments():
+    scan = Path(os.environ["DATSEGMENT_TEST_SCAN"])
+    if not scan.exists():
+        raise Skipped("the public scans are not in ../shared/data")
+    true = slicer.util.arrayFromVolume(
+        slicer.util.loadLabelVolume(str(scan).replace(".nii", "_gt.nii"))
+    )
+    volume = slicer.util.loadVolume(str(scan))
+    assert "Cardiac" in widget("modelSelector").currentText
+    segment()
+    (node,) = results()
+    for value, name in enumerate(NAMES, 1):
+        found = mask(node, name, volume)
+        assert 2 * (found & (true == value)).sum() / (found.sum() + (true == value).sum()) > 0.85
+    assert node.GetSegmentation().ContainsRepresentation("Closed surface")
+
+    before, editor = [mask(node, name, volume).sum() for name in NAMES], widget("segmentEditor")
+    editor.setCurrentSegmentID(node.GetSegmentation().GetSegmentIdBySegmentName(NAMES[0]))
+    editor.setActiveEffectByName("Logical operators")
+    editor.activeEffect().setParameter("Operation", "CLEAR")
+    editor.activeEffect().self().onApply()
+    assert [mask(node, name, volume).sum() for name in NAMES] == [0, *before[1:]]
+    editor.undo()
+    assert [mask(node, name, volume).sum() for name in NAMES] == before
+
+
+def test_the_input_follows_the_volume_on_show_until_one_is_chosen():
+    first, second = show_heart(), show_heart()
+    assert widget("inputSelector").currentNode() is second
+    widget("inputSelector").setCurrentNode(first)
+    slicer.util.setSliceViewerLayers(foregroundOpacity=0.3)
+    assert widget("inputSelector").currentNode() is first
+
+
+def test_edits_survive_a_second_click_and_saving():
+    volume, move = show_heart(), vtk.vtkTransform()
+    move.RotateX(30)
+    transform = slicer.mrmlScene.AddNewNodeByClass("vtkMRMLLinearTransformNode")
+    transform.SetMatrixTransformToParent(move.GetMatrix())
+    volume.SetAndObserveTransformNodeID(transform.GetID())
+    segment()
+    edited = mask(results()[0], NAMES[2], volume)
+    edited[:4] = False
+    segment_id = results()[0].GetSegmentation().GetSegmentIdBySegmentName(NAMES[2])
+    slicer.util.updateSegmentBinaryLabelmapFromArray(
+        edited.astype(np.uint8), results()[0], segment_id, volume
+    )
+    segment()
+    with tempfile.TemporaryDirectory() as folder:
+        assert slicer.util.saveScene(f"{folder}/scene.mrb")
+        slicer.mrmlScene.Clear()
+        slicer.util.loadScene(f"{folder}/scene.mrb")
+    (first, second), volume = results(), slicer.util.getNode("heart")
+    assert np.array_equal(mask(first, NAMES[2], volume), edited)
+    assert mask(second, NAMES[2], volume).sum() > edited.sum() > 0
+    assert second.GetParentTransformNode() is volume.GetParentTransformNode() is not None
+    entry, logic = slicer.vtkSlicerTerminologyEntry(), slicer.modules.terminologies.logic()
+    logic.DeserializeTerminologyEntry(
+        second.GetSegmentation().GetNthSegment(1).GetTerminology(), entry
+    )
+    assert logic.UpdateEntryFromLoadedTerminologies(entry, [], [])
+    assert entry.GetTypeObject().GetCodeValue() == "49848007"
+
+
+def test_cancel_ends_the_worker_and_leaves_nothing():
+    show_heart()
+    widget("segmentButton").click()
+    assert widget("cancelButton").visible and widget("progressBar").visible
+    widget("cancelButton").click()
+    assert (wait(), results()) == ("Cancelled.", [])
+    assert worker().process.state() == qt.QProcess.NotRunning
+    assert not list(Path(tempfile.gettempdir()).glob("datsegment-*"))
+    assert_next_click_works()
+
+
+def test_a_killed_worker_is_reported():
+    show_heart()
+    widget("segmentButton").click()
+    os.kill(worker().process.processId(), getattr(signal, "SIGKILL", signal.SIGTERM))
+    assert "stopped" in wait()
+    assert_next_click_works()
+
+
+def test_a_missing_python_is_reported():
+    show_heart()
+    worker().stop()
+    program, worker().program = worker().program, "no-such-python"
+    status = segment()
+    worker().program = program
+    assert "stopped" in status
+    assert_next_click_works()
+
+
+def test_deleting_the_input_or_closing_the_scene_mid_run():
+    volume = show_heart()
+    widget("segmentButton").click()
+    slicer.mrmlScene.RemoveNode(volume)
+    assert "deleted" in wait()
+    show_heart()
+    widget("segmentButton").click()
+    slicer.mrmlScene.Clear()
+    assert (wait(), results()) == ("", [])
+    assert_next_click_works()
+
+
+def test_errors_are_one_sentence():
+    assert segment() == "There is no input volume; load a scan first."
+    volume = show_heart()
+    slicer.util.updateVolumeFromArray(volume, slicer.util.arrayFromVolume(volume) * 0)
+    assert segment() == "The scan, or one of its frames, is blank; export it again."
+    assert results() == []
+
+
+def test_slicer_uses_its_own_engine_and_loads_no_runtime():
+    assert_next_click_works()
+    assert (
+        Path(sys.modules["datsegment"].__file__).parents[1]
+        == Path(slicer.modules.datsegment.path).parent
+    )
+    assert not {"onnxruntime", "torch"} & set(sys.modules)
+
+
+def main():
+    from DATSegmentLib.panel import packages
+
+    if not packages.are_installed():
+        slicer.packaging.pip_install(list(packages.REQUIREMENTS), show_progress=False)
+    slicer.util.selectModule("DATSegment")
+    outcomes, raised = {}, []
+    sys.excepthook = lambda *error: raised.extend(traceback.format_exception(*error))
+    for name, scenario in list(globals().items()):
+        if name.startswith("test_"):
+            slicer.mrmlScene.Clear()
+            raised.clear()
+            try:
+                scenario()
+                outcomes[name] = "".join(raised) or "passed"
+            except Skipped as reason:
+                outcomes[name] = f"skipped: {reason}"
+            except Exception:
+                outcomes[name] = traceback.format_exc() + widget("statusLabel").text
+    Path(os.environ["DATSEGMENT_TEST_OUTCOMES"]).write_text(json.dumps(outcomes))
+
+
+main()
