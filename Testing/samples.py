@@ -1,11 +1,9 @@
 """The public scans beside the checkout, and ways to rearrange a scan."""
 
 import itertools
-import tarfile
 from pathlib import Path
 
 import numpy as np
-import SimpleITK as sitk
 
 from datsegment.imaging.scan import Grid, Scan
 
@@ -31,18 +29,3 @@ def rearranged(scan, order, flips):
 
 def dice(one, other):
     return 2 * np.count_nonzero(one & other) / (np.count_nonzero(one) + np.count_nonzero(other))
-
-
-def sunnybrook_cine(scratch):
-    """The other site's study as one scan, on the grid of its experts' masks."""
-    with tarfile.open(DATA / "cine" / "SCD0000101_dicom.tar.xz") as archive:
-        archive.extractall(scratch, filter="data")
-    mask = sitk.ReadImage(DATA / "cine" / "SCD0000101_frame08_gt.nii.gz")
-    by_slice = {}
-    for path in scratch.rglob("*.dcm"):
-        image = sitk.ReadImage(path)
-        z = mask.TransformPhysicalPointToIndex(image.GetOrigin())[2]
-        by_slice.setdefault(z, {})[float(image["0018|1060"])] = sitk.GetArrayFromImage(image)[0]
-    voxels = [[frames[t] for t in sorted(frames)] for _, frames in sorted(by_slice.items())]
-    grid = Grid(mask.GetSpacing(), mask.GetOrigin(), mask.GetDirection())
-    return Scan(np.array(voxels).swapaxes(0, 1), grid)

@@ -53,7 +53,13 @@ def build_parser() -> Parser:
     command("models", "list the bundled models")
 
     segment = command("segment", "segment one scan or many")
-    segment.add_argument("inputs", nargs="+", type=Path, metavar="INPUT", help="NIfTI, NRRD or MHA")
+    segment.add_argument(
+        "inputs",
+        nargs="+",
+        type=Path,
+        metavar="INPUT",
+        help="NIfTI, NRRD or MHA files, or DICOM folders",
+    )
     segment.add_argument("-o", "--output", required=True, type=Path, help="a file or a folder")
     segment.add_argument("--format", choices=OUTPUT_ENDINGS, help="in a folder (default seg.nrrd)")
     segment.add_argument("--overwrite", action="store_true", help="replace results that exist")

@@ -13,7 +13,7 @@ def image_ending(path: Path) -> str | None:
 
 def case_name(path: Path) -> str:
     ending = image_ending(path)
-    return path.name[: -len(ending) - 1] if ending else path.name
+    return path.name[: -len(ending) - 1] if ending else path.name or path.resolve().name
 
 
 def image_files(folder: Path) -> list[Path]:

@@ -1,4 +1,4 @@
-"""NIfTI, NRRD and MetaImage files to scans."""
+"""NIfTI, NRRD and MetaImage files, and DICOM folders, to scans."""
 
 import gzip
 import math
@@ -19,9 +19,13 @@ FRAMES_AS_COMPONENTS = ("seq.nrrd", "seg.nrrd")
 
 
 def read_scan(path: Path) -> Scan:
-    ending = _ending(path)
     # ITK's warnings would come between our messages; what matters is checked here.
     sitk.ProcessObject.SetGlobalWarningDisplay(False)
+    if path.is_dir():
+        from datsegment.imaging.dicom import read_dicom_series  # pydicom is slow to import.
+
+        return read_dicom_series(path)
+    ending = _ending(path)
     reader = sitk.ImageFileReader()
     reader.SetFileName(str(path))
     if ending in ("mha", "mhd"):
@@ -45,10 +49,10 @@ def _ending(path: Path) -> str:
     if not path.exists():
         raise InputError(f"{path.name} does not exist; check the path.")
     ending = image_ending(path)
-    if ending is None or path.is_dir():
+    if ending is None:
         raise InputError(
             f"{path.name} is not a NIfTI, NRRD or MetaImage file; convert it to one, "
-            "or load it in Slicer and use the panel."
+            "or for DICOM give the folder of the series."
         )
     if not os.access(path, os.R_OK):
         raise InputError(f"{path.name} may not be read; change its permissions.")

@@ -81,7 +81,7 @@ def test_an_input_is_never_replaced(segment, heart_file):
     ("arguments", "cause"),
     [
         ("missing.nii -o out", "does not exist"),
-        ("in -o out", "not a NIfTI"),
+        ("in -o out", "no DICOM scan"),
         ("in/heart.nii.gz -o out.png", "cannot be written as"),
         ("in/heart.nii.gz in/heart.nii.gz -o out.nii", "only one result"),
         ("in/heart.nii.gz -o out.nii --format mha", "contradicts"),

@@ -1,3 +1,5 @@
+import tarfile
+
 import numpy as np
 import pytest
 
@@ -7,7 +9,7 @@ from datsegment.imaging.reading import read_scan
 from datsegment.imaging.scan import Grid, Scan
 from datsegment.training.datasets import find_cases, validation_cases
 from datsegment.training.evaluation import MEAN, evaluate
-from samples import ACDC_SCAN, ARRANGEMENTS, dice, rearranged, sunnybrook_cine
+from samples import ACDC_SCAN, ARRANGEMENTS, dice, rearranged
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +35,9 @@ def test_validation_accuracy_is_what_the_card_says(data, model, segmenter):
 
 
 def test_another_sites_cine(data, segmenter, tmp_path):
-    result = segmenter.segment(sunnybrook_cine(tmp_path))
+    with tarfile.open(data / "cine" / "SCD0000101_dicom.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    result = segmenter.segment(read_scan(tmp_path))
     for frame in (8, 19):
         true = read_scan(data / "cine" / f"SCD0000101_frame{frame:02d}_gt.nii.gz").voxels[0]
         assert dice(result.labels.voxels[frame] == 3, true == 3) >= 0.94
