@@ -31,7 +31,6 @@ class DATSegmentWidget(ScriptedLoadableModuleWidget):
     def setup(self) -> None:
         super().setup()
         _load_terminology()  # Start-up is long past when the module is added to a running Slicer.
-        self.layout.setContentsMargins(4, 0, 4, 0)
         self.panel = Panel(self.layout)
 
     def enter(self) -> None:

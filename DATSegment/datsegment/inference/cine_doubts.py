@@ -18,7 +18,7 @@ SLICE_WIDTH_RANGE_MM = (60, 800)
 SHORTEST_HEART_MM = 40
 COARSEST_PIXEL_MM = 3.0
 LEAST_CONFIDENCE = 0.9
-LEAST_ENCLOSED = 0.9
+LEAST_ENCLOSED, LEAST_ENCLOSED_SLICE = 0.9, 0.75
 DOUBTFUL, UNUSUAL = 0.4, 0.7
 
 
@@ -91,18 +91,29 @@ def _about_result(values: Array, confidence: dict[Label, float]) -> Iterator[Dou
         elif sureness < LEAST_CONFIDENCE:
             yield Doubt(f"The model is unsure of {label.name}; check every slice.", UNUSUAL)
     cavity, wall = coded(confidence, LV_CAVITY), coded(confidence, LV_MYOCARDIUM)
-    if cavity and wall and _enclosed_share(values, cavity.value, wall.value) < LEAST_ENCLOSED:
+    if cavity and wall:
+        yield from _about_ventricle(values == cavity.value, values == wall.value)
+
+
+def _about_ventricle(cavity: Array, wall: Array) -> Iterator[Doubt]:
+    """The left ventricle is the blood that myocardium surrounds; the atrium has no such wall."""
+    outline, walled = _contacts(cavity, ~cavity), _contacts(cavity, wall)
+    sizeable = outline > outline.max() / 3
+    if walled.sum() < LEAST_ENCLOSED * outline.sum():
         yield Doubt(
-            "The myocardium does not enclose the left ventricle; check that this is a short-axis "
-            "cine MRI.",
+            "The myocardium does not enclose the left ventricle; check every slice, and that "
+            "this is a short-axis cine MRI.",
             DOUBTFUL,
+        )
+    elif (walled < LEAST_ENCLOSED_SLICE * outline)[sizeable].any():
+        yield Doubt(
+            "The myocardium is open in a slice, which may lie in the atrium; check the base.",
+            UNUSUAL,
         )
 
 
-def _enclosed_share(values: Array, cavity: int, wall: int) -> float:
-    """How much of the cavity's outline, within the slices, lies against the wall."""
-    pairs = (values[..., 1:], values[..., :-1]), (values[..., 1:, :], values[..., :-1, :])
-    beside = np.concatenate(
-        [b[(a == cavity) & (b != cavity)] for p in pairs for a, b in (p, p[::-1])]
-    )
-    return float((beside == wall).mean()) if beside.size else 1.0
+def _contacts(one: Array, other: Array) -> Array:
+    """[frame, slice]: how many pixel edges the two masks share."""
+    edges = (np.s_[..., 1:], np.s_[..., :-1]), (np.s_[..., 1:, :], np.s_[..., :-1, :])
+    shared = ((one[a] & other[b]) | (one[b] & other[a]) for a, b in edges)
+    return np.asarray(sum(np.count_nonzero(mask, axis=(2, 3)) for mask in shared))

@@ -23,7 +23,7 @@ def largest_component(mask: Array) -> Array:
 
 
 def only_largest_components(scores: Array) -> Array:
-    """Take the scores of each class off the slices' islands that its largest piece lacks."""
+    """Zero each class's scores on its islands, so that the next best class takes them."""
     classes = scores.argmax(axis=1)
     kept = scores.copy()
     for index in range(1, scores.shape[1]):

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import torch
 from torch import Tensor
-from torch.nn import functional
+from torch.nn import ModuleDict, functional
+from torch.optim.swa_utils import AveragedModel, update_bn
 
 from datsegment.errors import InputError
 from datsegment.inference.torch_runtime import build_network
@@ -28,6 +29,7 @@ from datsegment.yaml_files import to_yaml
 
 CHECKPOINT_SECONDS = 60
 MOST_VALIDATIONS = 20
+SETTLING_BATCHES = 40
 NOTABLE_DICE_LOSS = 0.5
 VALIDATION_SHARE = 0.05  # Of the run's time, at most.
 
@@ -39,6 +41,8 @@ class Trainer:
         self.validation = Sampler([view for view in views if view.is_validation], recipe, device)
         torch.manual_seed(recipe.seed)
         self.network = build_network(recipe.model, device)
+        self.average = AveragedModel(self.network)
+        self.saved = ModuleDict({"latest": self.network, "average": self.average})
         self.optimisers = make_optimisers(self.network, recipe.optimiser)
         self.steps = math.ceil(recipe.epochs * self.training.slices_per_epoch / recipe.batch_size)
         self.half = half_precision(device)
@@ -47,7 +51,7 @@ class Trainer:
         self.state = RunState(_identity(recipe, views))
         if self.checkpoint.exists():
             identity = self.state.identity
-            self.state = load_checkpoint(self.checkpoint, identity, self.network, self.optimisers)
+            self.state = load_checkpoint(self.checkpoint, identity, self.saved, self.optimisers)
 
     def run(self, max_minutes: float | None) -> None:
         """The learning rate follows steps or time, whichever is further on: short runs end well."""
@@ -60,6 +64,10 @@ class Trainer:
                 state.seconds = time.monotonic() - started
                 spent = state.seconds / (60 * max_minutes) if max_minutes else 0
                 state.progress = min(1.0, max(state.progress, state.step / self.steps, spent))
+                if state.progress > 1 - self.recipe.average_share:
+                    self.average.update_parameters(self.network)
+                    if state.progress == 1:
+                        self._take_average()
                 due = state.progress * MOST_VALIDATIONS >= len(state.curves) + 1
                 validates = state.progress == 1 or (due and state.seconds >= validate_after)
                 if validates:
@@ -67,7 +75,7 @@ class Trainer:
                     took = time.monotonic() - started - state.seconds
                     validate_after, losses = state.seconds + took / VALIDATION_SHARE, []
                 if validates or state.seconds - saved_at >= CHECKPOINT_SECONDS:
-                    save_checkpoint(self.checkpoint, state, self.network, self.optimisers)
+                    save_checkpoint(self.checkpoint, state, self.saved, self.optimisers)
                     saved_at = state.seconds
                 bar.show(state.progress, self._status())
 
@@ -108,6 +116,12 @@ class Trainer:
         if last["dice"] < best - NOTABLE_DICE_LOSS:
             summary += f" The model got worse on the way: it had reached {best:.1f}."
         return summary
+
+    def _take_average(self) -> None:
+        """Averaged weights need batch normalisation's statistics measured anew."""
+        self.network.load_state_dict(self.average.module.state_dict())
+        steps = range(min(SETTLING_BATCHES, self.state.step))
+        update_bn((self.training.random_batch(step)[0] for step in steps), self.network)
 
     def _forward(self, images: Tensor) -> Tensor:
         with torch.autocast(self.device.type, self.half, enabled=self.half is not None):

@@ -60,6 +60,7 @@ class Recipe:
     validate_every_nth_patient: int
     search_share: float = 0
     change_weight: float = 0
+    average_share: float = 0
 
     def __post_init__(self) -> None:
         require(self.epochs > 0 and self.batch_size > 1, "epochs must exceed 0 and batch_size 1")

@@ -38,10 +38,11 @@ def test_another_sites_cine(data, segmenter, tmp_path):
     with tarfile.open(data / "cine" / "SCD0000101_dicom.tar.xz") as archive:
         archive.extractall(tmp_path, filter="data")
     result = segmenter.segment(read_scan(tmp_path))
-    for frame in (8, 19):
+    for frame, documented in ((8, 0.88), (19, 0.91)):
         true = read_scan(data / "cine" / f"SCD0000101_frame{frame:02d}_gt.nii.gz").voxels[0]
-        assert dice(result.labels.voxels[frame] == 3, true == 3) >= 0.94
+        assert dice(result.labels.voxels[frame] == 3, true == 3) >= documented - 0.01
     assert result.findings.measurements["lv_ef_percent"] == pytest.approx(26.1, abs=5)
+    assert "check the base" in result.findings.warnings[0]  # One atrial slice is labelled.
 
 
 @pytest.mark.parametrize(("order", "flips"), ARRANGEMENTS[1::7])

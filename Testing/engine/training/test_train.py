@@ -72,7 +72,9 @@ def test_train_then_evaluate(command, recipe, dataset, tmp_path):
 
 @pytest.mark.parametrize("optimiser", ["sgd", "adamw", "muon"])
 def test_a_resumed_run_ends_with_the_same_weights(recipe, views, tmp_path, monkeypatch, optimiser):
-    recipe = replace(recipe, epochs=1, optimiser=replace(recipe.optimiser, name=optimiser))
+    recipe = replace(
+        recipe, epochs=1, average_share=0.9, optimiser=replace(recipe.optimiser, name=optimiser)
+    )
     monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
     whole, broken = (Trainer(recipe, views, CPU, tmp_path / name) for name in ("whole", "broken"))
     whole.run(None)

@@ -37,11 +37,12 @@ model:
     - Trained on adults, healthy or with infarction, dilated or hypertrophic cardiomyopathy, or an abnormal right ventricle.
     - Papillary muscles count as cavity. The basal slice is the least sure.
 seed: 0
-epochs: 110
+epochs: 107
 batch_size: 16
 validate_every_nth_patient: 5
 search_share: 0.12
 change_weight: 6
+average_share: 0.3
 optimiser: {name: muon, learning_rate: 0.003, momentum: 0.95, weight_decay: 0.1, warm_up: 0.02, decay_power: 1}
 loss: {cross_entropy: 0.4, dice: 0.6}
 augmentation:
