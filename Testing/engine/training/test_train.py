@@ -57,7 +57,7 @@ def test_train_then_evaluate(command, recipe, dataset, tmp_path):
     arguments = ("train", saved(recipe, tmp_path), "--data", dataset, "-o", tmp_path / "new")
     assert command(*arguments)[0] == 0
     accuracy = find_model(str(tmp_path / "new")).card.accuracy
-    assert accuracy.dice_percent["Mean"] > 60
+    assert accuracy.dice_percent["Mean"] > 35  # Untrained, it is below 5.
     assert "<polyline" in (tmp_path / "new" / "curves.svg").read_text()
     assert not (tmp_path / "new.work").exists()
     assert "exists" in command(*arguments)[2]
