@@ -19,8 +19,9 @@ def check_size(size: tuple[int, ...]) -> None:
         )
 
 
-def check_scan(scan: Scan) -> None:
+def usable_scan(scan: Scan) -> Scan:
     check_size(scan.voxels.shape)
+    scan = scan.with_voxels(_without_gaps(scan.voxels))
     spacing = scan.grid.spacing
     if not all(SPACING_RANGE_MM[0] <= mm <= SPACING_RANGE_MM[1] for mm in spacing):
         raise InputError(
@@ -31,9 +32,10 @@ def check_scan(scan: Scan) -> None:
         raise InputError("The scan is a single slice; give the whole stack of slices.")
     if any(frame.min() == frame.max() for frame in scan.voxels):
         raise InputError("The scan, or one of its frames, is blank; export it again.")
+    return scan
 
 
-def without_gaps(voxels: Array) -> Array:
+def _without_gaps(voxels: Array) -> Array:
     """NaN and infinity mark voxels without signal, so they take the lowest value."""
     if voxels.dtype.kind != "f" or (finite := np.isfinite(voxels)).all():
         return voxels

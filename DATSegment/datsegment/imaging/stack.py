@@ -1,5 +1,6 @@
 """A scan as a stack of slices, in an order that does not depend on how its file stores it."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -48,6 +49,11 @@ def stack_by_content(scan: Scan) -> SliceStack:
     flipped = tuple(place for place in (1, 2, 3) if lean[axes[place]] < 0)
     voxels = np.flip(scan.voxels.transpose(axes), flipped)
     return SliceStack(voxels, spacing[across], (spacing[columns], spacing[rows]), axes, flipped)
+
+
+def in_plane_rotation(angle: float) -> Array:
+    cos, sin = math.cos(angle), math.sin(angle)
+    return np.array([[cos, -sin], [sin, cos]])
 
 
 def neighbour_slices(count: int, slice_mm: float, context_mm: tuple[float, ...]) -> Array:

@@ -1,12 +1,12 @@
 """Square windows through a stack of slices: cutting them out, and pasting scores back."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 import SimpleITK as sitk
 
 from datsegment.imaging.scan import Array
+from datsegment.imaging.stack import in_plane_rotation
 
 Pair = tuple[float, float]
 
@@ -26,8 +26,7 @@ class Window:
 
     @property
     def rotation(self) -> Array:
-        cos, sin = math.cos(self.angle), math.sin(self.angle)
-        return np.array([[cos, -sin], [sin, cos]])
+        return in_plane_rotation(self.angle)
 
     def to_mm(self, column_row: Array) -> Array:
         offset = (column_row - (self.size - 1) / 2) * self.spacing_mm

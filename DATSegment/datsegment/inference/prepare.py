@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from datsegment.imaging.scan import Array
-from datsegment.imaging.stack import SliceStack
+from datsegment.imaging.stack import SliceStack, in_plane_rotation
 from datsegment.imaging.window import Pair, Patch, Window, patch_around
 from datsegment.inference.model import Card, Input
 
@@ -21,7 +21,7 @@ def aimed_window(points_mm: Array, classes: Array, card: Card) -> Window:
     left = points_mm[classes == card.class_values.index(card.input.search.leftmost)]
     towards_right = points_mm.mean(axis=0) - left.mean(axis=0) if len(left) else (1.0, 0.0)
     angle = math.atan2(towards_right[1], towards_right[0])
-    rotation = Window((0, 0), angle, 1, 1).rotation
+    rotation = in_plane_rotation(angle)
     x, y = rotation @ np.percentile(points_mm @ rotation, [1, 99], axis=0).mean(axis=0)
     return Window((x, y), angle, card.input.spacing_mm, card.input.size)
 

@@ -15,10 +15,10 @@ def restore_classes(scores: Array, window: Window, pixel_mm: Pair, into: Array) 
 
 
 def largest_component(mask: Array) -> Array:
-    components = sitk.ConnectedComponent(sitk.GetImageFromArray(mask.astype(np.uint8)), True)
-    numbers = sitk.GetArrayFromImage(components)
     if not mask.any():
         return mask
+    components = sitk.ConnectedComponent(sitk.GetImageFromArray(mask.astype(np.uint8)), True)
+    numbers = sitk.GetArrayFromImage(components)
     return np.asarray(numbers == np.bincount(numbers[mask]).argmax())
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from datsegment.imaging.checks import check_scan, without_gaps
+from datsegment.imaging.checks import usable_scan
 from datsegment.imaging.scan import Scan
 from datsegment.inference.cine import segment_cine
 from datsegment.inference.model import Model
@@ -19,8 +19,7 @@ class Segmenter:
         self.runtime = Runtime(model, device)
 
     def segment(self, scan: Scan, on_progress: Callable[[float], None] = lambda _: None) -> Result:
-        scan = scan.with_voxels(without_gaps(scan.voxels))
-        check_scan(scan)
+        scan = usable_scan(scan)
         self.runtime.notices.clear()
         result = PIPELINES[self.card.task](scan, self.card, self.runtime, on_progress)
         warnings = (*result.findings.warnings, *self.runtime.notices)

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from datsegment.errors import InputError
-from datsegment.imaging.checks import check_scan, without_gaps
+from datsegment.imaging.checks import usable_scan
 from datsegment.imaging.scan import Array
 from datsegment.imaging.stack import SliceStack, stack_by_content
 from datsegment.imaging.window import Window, patch_around
@@ -39,9 +39,8 @@ def prepare_views(recipe: Recipe, data: Path) -> list[View]:
 
 def case_views(case: Case, card: Card, is_validation: bool) -> Iterator[View]:
     image, labels = case.read(card)
-    image = image.with_voxels(without_gaps(image.voxels))
     try:
-        check_scan(image)
+        image = usable_scan(image)
     except InputError as error:
         raise InputError(f"{case.name}: {error}") from error
     stack = stack_by_content(image)
@@ -53,8 +52,8 @@ def case_views(case: Case, card: Card, is_validation: bool) -> Iterator[View]:
     ):
         if not classes.any():
             raise InputError(f"{case.name} has a volume without labels; label it or remove it.")
-        whole = _view(slices, classes, stack, whole_slice_window(stack, card.input), card)
         if not (searches and is_validation):
+            whole = _view(slices, classes, stack, whole_slice_window(stack, card.input), card)
             yield replace(whole, is_search=searches, is_validation=is_validation)
         if searches:
             points_mm = np.argwhere(classes)[:, :0:-1] * stack.pixel_mm

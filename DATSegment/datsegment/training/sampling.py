@@ -8,7 +8,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from datsegment.imaging.scan import Array
-from datsegment.imaging.stack import neighbour_slices
+from datsegment.imaging.stack import in_plane_rotation, neighbour_slices
 from datsegment.training.augmentation import Augmenter
 from datsegment.training.cache import View
 from datsegment.training.recipe import Recipe
@@ -79,8 +79,7 @@ class Sampler:
         spacing_mm = (
             settings.search if settings.search and view.is_search else settings
         ).spacing_mm
-        cos, sin = np.cos(view.angle), np.sin(view.angle)
-        axes_mm = np.array([[cos, sin], [-sin, cos]]) * spacing_mm * settings.size
+        axes_mm = in_plane_rotation(view.angle).T * spacing_mm * settings.size
         placement = (
             np.vstack([axes_mm, view.centre_mm]) / view.pixel_mm * 2 / (self.shape[::-1] - 1)
         )
