@@ -40,11 +40,3 @@ def _without_gaps(voxels: Array) -> Array:
     if voxels.dtype.kind != "f" or (finite := np.isfinite(voxels)).all():
         return voxels
     return np.where(finite, voxels, voxels[finite].min() if finite.any() else 0)
-
-
-def is_in_hounsfield_units(voxels: Array) -> bool:
-    """Air near -1000, and tissue near 0."""
-    sample = voxels[::2, ::4, ::4]
-    air, tissue = (sample > -1100) & (sample < -700), (sample > -150) & (sample < 150)
-    between = (sample >= -600) & (sample <= -250)
-    return bool(air.mean() > 0.02 and tissue.mean() > 0.05 and between.mean() < tissue.mean() / 2)

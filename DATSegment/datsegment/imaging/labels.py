@@ -1,6 +1,7 @@
 """What a label value stands for."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from datsegment.settings import require
 
@@ -22,6 +23,9 @@ class Code:
         return f"SCT^{self.code}^{self.meaning}"
 
 
+SIDES = {"left": Code("7771000", "Left"), "right": Code("24028007", "Right")}
+
+
 @dataclass(frozen=True)
 class Label:
     value: int
@@ -29,11 +33,17 @@ class Label:
     colour: tuple[int, int, int]
     snomed: Code
     category: Code = Code("123037004", "Anatomical Structure")
+    side: Literal["left", "right"] | None = None
 
     def __post_init__(self) -> None:
         require(0 < self.value < 256, "value must be from 1 to 255")
         require(self.name.isprintable(), "name must be one line")
         require(all(0 <= part < 256 for part in self.colour), "colour must be from 0 to 255")
+
+    @property
+    def key(self) -> str:
+        """For the names of measurements and columns."""
+        return self.name.lower().replace(" ", "_")
 
     @property
     def rgb(self) -> list[float]:
@@ -43,4 +53,5 @@ class Label:
     def terminology_entry(self) -> str:
         """Slicer's form: terminology, category, type, modifier, then the same for a region."""
         regions = "Anatomic codes - DICOM master list"
-        return f"{TERMINOLOGY}~{self.category}~{self.snomed}~^^~{regions}~^^~^^"
+        side = SIDES[self.side] if self.side else "^^"
+        return f"{TERMINOLOGY}~{self.category}~{self.snomed}~{side}~{regions}~^^~^^"

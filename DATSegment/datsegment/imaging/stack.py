@@ -1,5 +1,6 @@
 """A scan as a stack of slices, in an order that does not depend on how its file stores it."""
 
+import itertools
 import math
 from dataclasses import dataclass
 
@@ -49,6 +50,18 @@ def stack_by_content(scan: Scan) -> SliceStack:
     flipped = tuple(place for place in (1, 2, 3) if lean[axes[place]] < 0)
     voxels = np.flip(scan.voxels.transpose(axes), flipped)
     return SliceStack(voxels, spacing[across], (spacing[columns], spacing[rows]), axes, flipped)
+
+
+def stack_by_orientation(scan: Scan) -> SliceStack:
+    """Slices from feet to head, rows from front to back, columns towards the patient's left."""
+    direction = np.reshape(scan.grid.direction, (3, 3))
+    x, y, z = max(
+        itertools.permutations(range(3)), key=lambda order: abs(direction[range(3), order]).sum()
+    )
+    flipped = tuple(3 - lps for lps, axis in enumerate((x, y, z)) if direction[lps, axis] < 0)
+    axes, spacing = (0, 3 - z, 3 - y, 3 - x), scan.grid.spacing
+    voxels = np.flip(scan.voxels.transpose(axes), flipped)
+    return SliceStack(voxels, spacing[z], (spacing[x], spacing[y]), axes, flipped)
 
 
 def in_plane_rotation(angle: float) -> Array:

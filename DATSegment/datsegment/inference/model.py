@@ -3,92 +3,16 @@
 import zlib
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
 
 from datsegment.errors import InputError
 from datsegment.files import written_whole
-from datsegment.imaging.labels import Label
+from datsegment.inference.card import CARDS, Card, for_task
 from datsegment.inference.catalog import CARD_FILE, bundled_folders
-from datsegment.networks.presets import DATUnetSettings
-from datsegment.settings import parse, require
+from datsegment.settings import parse
 from datsegment.yaml_files import read_yaml, to_yaml
 
 FORMAT_VERSION = 1
 WEIGHTS_FILE, GRAPH_FILE = "weights.safetensors", "graph.onnx"
-
-
-@dataclass(frozen=True)
-class Search:
-    """A coarse pass, which centres the window and turns the label `leftmost` to its left."""
-
-    spacing_mm: float
-    leftmost: int
-
-
-@dataclass(frozen=True)
-class Input:
-    size: int
-    spacing_mm: float
-    context_mm: tuple[float, ...]  # One channel for each; 0 is the slice itself.
-    intensity_percentiles: tuple[float, float]
-    search: Search | None = None
-
-    def __post_init__(self) -> None:
-        require(self.size > 0 and self.spacing_mm > 0, "size and spacing_mm must be above 0")
-        require(0 in self.context_mm, "context_mm must hold 0, the slice itself")
-
-
-@dataclass(frozen=True)
-class Postprocessing:
-    mirrored_pass: bool
-    largest_component: bool
-
-
-@dataclass(frozen=True)
-class TrainingData:
-    description: str
-    terms: str
-    slice_mm: tuple[float, float]
-
-
-@dataclass(frozen=True)
-class Accuracy:
-    method: str
-    dice_percent: dict[str, float]
-    hd95_mm: dict[str, float]
-
-
-@dataclass(frozen=True)
-class Card:
-    """All of `model.yaml`."""
-
-    format_version: int
-    title: str
-    version: str
-    task: Literal["cine"]
-    architecture: Literal["datunet"]
-    network: DATUnetSettings
-    input: Input
-    postprocessing: Postprocessing
-    labels: tuple[Label, ...]
-    training_data: TrainingData
-    limits: tuple[str, ...]
-    accuracy: Accuracy | None = None
-    crc32: dict[str, int] | None = None
-
-    def __post_init__(self) -> None:
-        values = [label.value for label in self.labels]
-        names = {label.name for label in self.labels}
-        require(len(set(values)) == len(names) == len(values) > 0, "labels must all differ")
-        stride = self.network.stride
-        require(self.input.size % stride == 0, f"input.size must be a multiple of {stride}")
-        search = self.input.search
-        require(not search or search.leftmost in values, "input.search.leftmost must be a label")
-
-    @property
-    def class_values(self) -> list[int]:
-        """The label value of each of the network's outputs."""
-        return [0, *(label.value for label in self.labels)]
 
 
 @dataclass(frozen=True)
@@ -122,7 +46,7 @@ def read_card(folder: Path) -> Card:
             f"The model '{folder.name}' has format {version} and this release reads up to "
             f"{FORMAT_VERSION}; update DATSegment."
         )
-    return parse(Card, fields, CARD_FILE)
+    return parse(for_task(CARDS, fields, CARD_FILE), fields, CARD_FILE)
 
 
 def write_card(folder: Path, card: Card) -> None:

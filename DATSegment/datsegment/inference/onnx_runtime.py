@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
+from datsegment.cores import usable_cores
 from datsegment.imaging.scan import Array
 from datsegment.inference.model import GRAPH_FILE, Model, damaged
 
@@ -22,13 +23,15 @@ class OnnxRuntime:
         options.log_severity_level = 4
         graph = str(model.folder / GRAPH_FILE)
         self.session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
-        size, card = model.card.input.size, model.card
+        seen, classes = model.card.input, len(model.card.class_values)
+        rows, columns = seen.shape
         shapes = [port.shape for port in (*self.session.get_inputs(), *self.session.get_outputs())]
         if shapes != [
-            [1, len(of), size, size] for of in (card.input.context_mm, card.class_values)
+            [1, seen.channels, rows, columns],
+            [1, classes, seen.scored_slices * rows, columns],
         ]:
             raise damaged(model.folder)
-        self.threads = ThreadPoolExecutor(_usable_cores())
+        self.threads = ThreadPoolExecutor(usable_cores())
 
     def __call__(self, inputs: Array) -> Array:
         return np.concatenate(list(self.threads.map(self._one_slice, inputs)))
@@ -36,7 +39,3 @@ class OnnxRuntime:
     def _one_slice(self, channels: Array) -> Array:
         scores: Array = self.session.run(None, {"slices": np.ascontiguousarray(channels[None])})[0]
         return scores
-
-
-def _usable_cores() -> int | None:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()

@@ -12,6 +12,7 @@ class Segment:
     label: Label
     volume_ml: float
     confidence: float
+    cut_by_edge: bool = False  # Its volume is then a lower bound.
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Findings:
                 "name": segment.label.name,
                 "volume_ml": round(segment.volume_ml, 2),
                 "confidence": round(segment.confidence, 3),
+                "cut_by_edge": segment.cut_by_edge,
             }
             for segment in self.segments
         ]

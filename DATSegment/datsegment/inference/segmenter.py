@@ -5,12 +5,13 @@ from dataclasses import replace
 
 from datsegment.imaging.checks import usable_scan
 from datsegment.imaging.scan import Scan
-from datsegment.inference.cine import segment_cine
+from datsegment.inference.cine.pipeline import segment_cine
 from datsegment.inference.model import Model
+from datsegment.inference.organs.pipeline import segment_organs
 from datsegment.inference.result import Result
 from datsegment.inference.runtime import Runtime
 
-PIPELINES = {"cine": segment_cine}
+PIPELINES: dict[str, Callable[..., Result]] = {"cine": segment_cine, "organs": segment_organs}
 
 
 class Segmenter:

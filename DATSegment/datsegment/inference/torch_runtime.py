@@ -9,15 +9,16 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file
 
 from datsegment.imaging.scan import Array
-from datsegment.inference.model import WEIGHTS_FILE, Card, Model, damaged
+from datsegment.inference.card import Card
+from datsegment.inference.model import WEIGHTS_FILE, Model, damaged
 from datsegment.networks.datunet import DATUnet
 
 BATCH = 64
 
 
 def build_network(card: Card, device: torch.device) -> DATUnet:
-    channels, classes = len(card.input.context_mm), len(card.class_values)
-    network = DATUnet(card.network, channels, classes, card.input.size)
+    seen, classes = card.input, len(card.class_values)
+    network = DATUnet(card.network, seen.channels, classes, seen.shape, seen.scored_slices)
     return network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload, no-any-return]
 
 

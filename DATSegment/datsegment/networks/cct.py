@@ -66,25 +66,27 @@ class CCTLayer(nn.Module):
 class ScaleEmbedding(nn.Module):
     """One scale's maps to the token grid that all scales share, and back."""
 
-    def __init__(self, width: int, patch: int, grid: int) -> None:
+    def __init__(self, width: int, patch: int, grid: tuple[int, int]) -> None:
         super().__init__()
         self.patch, self.grid = patch, grid
         self.embed = nn.Conv2d(width, width, patch, stride=patch)
-        self.position = nn.Parameter(torch.randn(1, grid * grid, width) * 0.02)
+        self.position = nn.Parameter(torch.randn(1, grid[0] * grid[1], width) * 0.02)
         self.reconstruct = ConvNorm(width, width, kernel=1)
 
     def tokens(self, maps: Tensor) -> Tensor:
         return to_tokens(self.embed(maps)).flatten(1, 2) + self.position
 
     def maps(self, tokens: Tensor) -> Tensor:
-        coarse = to_maps(tokens.reshape(tokens.shape[0], self.grid, self.grid, -1))
+        coarse = to_maps(tokens.reshape(tokens.shape[0], *self.grid, -1))
         return functional.interpolate(self.reconstruct(coarse).relu(), scale_factor=self.patch)
 
 
 class CCT(nn.Module):
     """Adds to each of the scales, finest first, what it learns from the others."""
 
-    def __init__(self, widths: Sequence[int], grid: int, settings: DATUnetSettings) -> None:
+    def __init__(
+        self, widths: Sequence[int], grid: tuple[int, int], settings: DATUnetSettings
+    ) -> None:
         super().__init__()
         patches = [2**level for level in reversed(range(len(widths)))]
         self.embeddings = nn.ModuleList(

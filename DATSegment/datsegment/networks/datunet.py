@@ -36,10 +36,18 @@ class DecoderLevel(nn.Module):
 
 
 class DATUnet(nn.Module):
-    """Slices [batch, channel, size, size] to logits [batch, class, size, size]."""
+    """Images [batch, channel, y, x] to logits [batch, class, (slice y), x]."""
 
-    def __init__(self, settings: DATUnetSettings, channels: int, classes: int, size: int) -> None:
+    def __init__(
+        self,
+        settings: DATUnetSettings,
+        channels: int,
+        classes: int,
+        shape: tuple[int, int],
+        slices: int = 1,
+    ) -> None:
         super().__init__()
+        self.classes = classes
         widths = (*settings.stem_widths, *settings.stage_widths)
         self.encoder = nn.ModuleList()
         self.decoder = nn.ModuleList()
@@ -59,8 +67,9 @@ class DATUnet(nn.Module):
             gated = settings.ctrans and level >= len(widths) - CTRANS_SCALES
             self.encoder.append(encode)
             # The top level's expansion is the linear projection to the classes.
-            self.decoder.insert(0, DecoderLevel(width, above if level else classes, decode, gated))
-        grid = size // settings.stride
+            out_width = above if level else classes * slices
+            self.decoder.insert(0, DecoderLevel(width, out_width, decode, gated))
+        grid = (shape[0] // settings.stride, shape[1] // settings.stride)
         self.cct = CCT(widths[-CTRANS_SCALES:], grid, settings) if settings.ctrans else None
 
     def forward(self, slices: Tensor) -> Tensor:
@@ -72,4 +81,4 @@ class DATUnet(nn.Module):
             skips[-CTRANS_SCALES:] = self.cct(skips[-CTRANS_SCALES:])
         for decode, skip in zip(self.decoder, reversed(skips), strict=True):
             maps = decode(skip, maps)
-        return maps
+        return maps.reshape(maps.shape[0], self.classes, -1, maps.shape[3])

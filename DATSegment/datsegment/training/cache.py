@@ -64,4 +64,5 @@ def read_cache(path: Path, recipe: Recipe) -> list[View]:
 
 def _made_for(recipe: Recipe) -> str:
     model = recipe.model
-    return json.dumps([asdict(model.input), model.class_values, recipe.validate_every_nth_patient])
+    split = [recipe.validate_every_nth_patient, *recipe.validation_patients]
+    return json.dumps([asdict(model.input), model.class_values, *split])

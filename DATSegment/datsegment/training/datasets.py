@@ -1,6 +1,7 @@
 """Finding the labelled cases in a folder, and splitting them by patient."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from datsegment.errors import InputError
 from datsegment.imaging.formats import case_name, image_files
 from datsegment.imaging.reading import read_scan
 from datsegment.imaging.scan import Scan
-from datsegment.inference.model import Card
+from datsegment.inference.card import Card
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Case:
             raise InputError(
                 f"The labels of {self.name} are not on its image's grid; resample them to it."
             )
-        if unknown := np.setdiff1d(labels.voxels, card.class_values).tolist():
+        if unknown := np.setdiff1d(labels.voxels[labels.voxels != 0], card.class_values).tolist():
             raise InputError(
                 f"The labels of {self.name} hold the values {unknown[:5]}, and the model has only "
                 f"{card.class_values}; renumber them."
@@ -55,10 +56,12 @@ def find_cases(folder: Path) -> list[Case]:
     return cases
 
 
-def validation_cases(cases: list[Case], every_nth: int) -> list[Case]:
-    """Those of every nth patient by name, or of the last where there are fewer."""
+def validation_cases(cases: list[Case], every_nth: int, named: Collection[str] = ()) -> list[Case]:
+    """Those of the named patients; failing them, of every nth patient by name, or the last."""
     patients = sorted({case.patient for case in cases})
-    held_out = set(patients[every_nth - 1 :: every_nth] or patients[-1:])
+    held_out = set(named).intersection(patients) or set(
+        patients[every_nth - 1 :: every_nth] or patients[-1:]
+    )
     return [case for case in cases if case.patient in held_out]
 
 

@@ -10,10 +10,10 @@ from safetensors.torch import save
 from torch import nn
 
 from datsegment.files import written_whole
+from datsegment.inference.card import Card
 from datsegment.inference.model import (
     GRAPH_FILE,
     WEIGHTS_FILE,
-    Card,
     Model,
     checksums,
     damaged,
@@ -68,7 +68,7 @@ def _traced(model: Model) -> bytes:
         warnings.simplefilter("ignore")
         torch.onnx.export(
             nn.Sequential(load_network(model, torch.device("cpu")), nn.Softmax(dim=1)).eval(),
-            (torch.zeros(1, len(settings.context_mm), settings.size, settings.size),),
+            (torch.zeros(1, settings.channels, *settings.shape),),
             graph,  # type: ignore[arg-type]
             input_names=["slices"],
             output_names=["scores"],

@@ -3,11 +3,12 @@
 import math
 import time
 import zlib
+from collections.abc import Callable
 from pathlib import Path
 
 import torch
 from torch import Tensor
-from torch.nn import ModuleDict, functional
+from torch.nn import ModuleDict
 from torch.optim.swa_utils import AveragedModel, update_bn
 
 from datsegment.errors import InputError
@@ -20,11 +21,12 @@ from datsegment.training.checkpoint import (
     load_checkpoint,
     save_checkpoint,
 )
+from datsegment.training.cine.sampling import CineSampler
 from datsegment.training.curves import CURVES_FILE, write_curves
-from datsegment.training.loss import dice_by_class, segmentation_loss
+from datsegment.training.loss import hard_dice, segmentation_loss
 from datsegment.training.optimisers import learning_rate, make_optimisers
+from datsegment.training.organs.sampling import OrganSampler
 from datsegment.training.recipe import Recipe
-from datsegment.training.sampling import Sampler
 from datsegment.yaml_files import to_yaml
 
 CHECKPOINT_SECONDS = 60
@@ -32,13 +34,18 @@ MOST_VALIDATIONS = 20
 SETTLING_BATCHES = 40
 NOTABLE_DICE_LOSS = 0.5
 VALIDATION_SHARE = 0.05  # Of the run's time, at most.
+SAMPLERS: dict[str, Callable[..., CineSampler | OrganSampler]] = {
+    "cine": CineSampler,
+    "organs": OrganSampler,
+}
 
 
 class Trainer:
     def __init__(self, recipe: Recipe, views: list[View], device: torch.device, work: Path) -> None:
         self.recipe, self.device, self.work = recipe, device, work
-        self.training = Sampler([view for view in views if not view.is_validation], recipe, device)
-        self.validation = Sampler([view for view in views if view.is_validation], recipe, device)
+        sampler = SAMPLERS[recipe.model.task]
+        self.training = sampler([view for view in views if not view.is_validation], recipe, device)
+        self.validation = sampler([view for view in views if view.is_validation], recipe, device)
         torch.manual_seed(recipe.seed)
         self.network = build_network(recipe.model, device)
         self.average = AveragedModel(self.network)
@@ -80,8 +87,8 @@ class Trainer:
                 bar.show(state.progress, self._status())
 
     def step(self) -> Tensor:
-        images, shares = self.training.random_batch(self.state.step)
-        loss = segmentation_loss(self._forward(images), shares, self.recipe.loss)
+        images, truth = self.training.random_batch(self.state.step)
+        loss = segmentation_loss(self._forward(images), truth, self.recipe.loss)
         self.network.zero_grad()
         torch.autograd.backward(self.scaler.scale(loss))
         for optimiser in self.optimisers:
@@ -96,13 +103,9 @@ class Trainer:
     def validation_dice(self) -> float:
         """For each volume, in windows that its true labels aim: a guide, not the model's figure."""
         self.network.eval()
-        dice = []
-        for images, shares in self.validation.volumes():
-            found, true = (
-                functional.one_hot(scores.max(dim=1).indices, shares.shape[1]).permute(0, 3, 1, 2)
-                for scores in (self._forward(images), shares)
-            )
-            dice.append(dice_by_class(found, true)[1:].mean())
+        dice = [
+            hard_dice(self._forward(images), truth) for images, truth in self.validation.volumes()
+        ]
         self.network.train()
         return 100 * float(torch.stack(dice).mean())
 

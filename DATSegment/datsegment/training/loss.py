@@ -1,16 +1,34 @@
+import torch
 from torch import Tensor
 
 from datsegment.training.recipe import Loss
 
 
-def segmentation_loss(logits: Tensor, shares: Tensor, weights: Loss) -> Tensor:
-    """Equations 21 to 23, with each structure's Dice taken over the whole batch."""
+def segmentation_loss(logits: Tensor, truth: Tensor, weights: Loss) -> Tensor:
+    """Equations 21 to 23, with each structure's Dice taken over the whole batch.
+
+    `truth` is class shares, shaped as the logits, or class numbers without the class axis.
+    """
     log_scores = logits.float().contiguous().log_softmax(dim=1)
-    cross_entropy = -(log_scores * shares).sum(dim=1).mean()
-    dice = dice_by_class(log_scores.exp(), shares)[1:].mean()
+    scores, pixels = log_scores.exp(), (0, 2, 3)
+    if truth.is_floating_point():
+        cross_entropy = -(log_scores * truth).sum(dim=1).mean()
+        overlap, true = (scores * truth).sum(pixels), truth.sum(pixels)
+    else:
+        right, classes = log_scores.gather(1, truth[:, None]).flatten(), truth.flatten()
+        cross_entropy = -right.mean()
+        overlap = right.new_zeros(logits.shape[1]).scatter_add(0, classes, right.exp())
+        true = classes.bincount(minlength=logits.shape[1])
+    dice = _mean_dice(overlap, scores.sum(pixels), true)
     return weights.cross_entropy * cross_entropy + weights.dice * (1 - dice)
 
 
-def dice_by_class(scores: Tensor, shares: Tensor) -> Tensor:
-    pixels = (0, 2, 3)
-    return (2 * (scores * shares).sum(pixels) + 1) / (scores.sum(pixels) + shares.sum(pixels) + 1)
+def hard_dice(logits: Tensor, truth: Tensor) -> Tensor:
+    found = logits.max(dim=1).indices
+    true = truth.max(dim=1).indices if truth.is_floating_point() else truth
+    counted = (found[found == true], found.flatten(), true.flatten())
+    return _mean_dice(*(torch.bincount(each, minlength=logits.shape[1]) for each in counted))
+
+
+def _mean_dice(overlap: Tensor, found: Tensor, true: Tensor) -> Tensor:
+    return ((2 * overlap + 1) / (found + true + 1))[1:].mean()

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from datsegment.errors import InputError
-from datsegment.inference.model import Card
+from datsegment.inference.card import Card, CineCard, OrganCard, for_task
 from datsegment.networks.presets import PRESETS
 from datsegment.settings import parse, require
 from datsegment.yaml_files import read_yaml
@@ -30,7 +30,7 @@ class Loss:
 
 
 @dataclass(frozen=True)
-class Augmentation:
+class CineAugmentation:
     """Each figure is the largest change either way; 0 switches it off."""
 
     mirror: bool = False
@@ -49,6 +49,42 @@ class Augmentation:
 
 
 @dataclass(frozen=True)
+class Move:
+    drop_mm: float
+    turn_degrees: float
+    growth: float
+
+
+@dataclass(frozen=True)
+class OrganAugmentation:
+    """Each figure is the largest change either way; 0 switches it off."""
+
+    slice_mm: tuple[float, float]  # The range for oblique slabs.
+    organ_hu: dict[str, tuple[float, float]]
+    moves: dict[str, Move]
+    rotation_degrees: float = 0
+    tilt_degrees: float = 0
+    oblique_share: float = 0
+    zoom: float = 0
+    stretch: float = 0
+    shift_mm: float = 0
+    elastic_mm: float = 0
+    scan_end_share: float = 0
+    narrow_field_share: float = 0
+    plain_share: float = 0  # Made to look as if without contrast agent.
+    enhancement: float = 0
+    blur: float = 0
+    noise_hu: float = 0
+    drift_hu: float = 0
+    other_body_part_share: float = 0
+    moved_organ_share: float = 0
+
+    def __post_init__(self) -> None:
+        require(min(self.slice_mm) > 0, "slice_mm must be above 0")
+        require(0 <= self.moved_organ_share <= 0.5, "moved_organ_share must be from 0 to 0.5")
+
+
+@dataclass(frozen=True, kw_only=True)
 class Recipe:
     model: Card
     seed: int
@@ -56,18 +92,44 @@ class Recipe:
     batch_size: int
     optimiser: Optimiser
     loss: Loss
-    augmentation: Augmentation
     validate_every_nth_patient: int
-    search_share: float = 0
-    change_weight: float = 0
+    validation_patients: tuple[str, ...] = ()
     average_share: float = 0
 
     def __post_init__(self) -> None:
         require(self.epochs > 0 and self.batch_size > 1, "epochs must exceed 0 and batch_size 1")
         require(self.validate_every_nth_patient > 1, "validate_every_nth_patient must exceed 1")
+
+
+@dataclass(frozen=True, kw_only=True)
+class CineRecipe(Recipe):
+    model: CineCard
+    augmentation: CineAugmentation
+    search_share: float = 0
+    change_weight: float = 0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
         require(0 <= self.search_share < 1, "search_share must be from 0 to below 1")
         searches = self.model.input.search is not None
         require(searches == (self.search_share > 0), "search_share goes with model.input.search")
+
+
+@dataclass(frozen=True, kw_only=True)
+class OrganRecipe(Recipe):
+    model: OrganCard
+    augmentation: OrganAugmentation
+    anywhere_share: float  # Of slabs, drawn with no regard to the organs they hold.
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(0 <= self.anywhere_share <= 1, "anywhere_share must be from 0 to 1")
+        for name in (*self.augmentation.organ_hu, *self.augmentation.moves):
+            known = name in self.model.class_of_name
+            require(known, f"augmentation names {name!r}, which is no label")
+
+
+RECIPES: dict[str, type[Recipe]] = {"cine": CineRecipe, "organs": OrganRecipe}
 
 
 def find_recipe(name_or_file: str) -> Recipe:
@@ -77,7 +139,9 @@ def find_recipe(name_or_file: str) -> Recipe:
         raise InputError(
             f"There is no recipe '{name_or_file}'; give {', '.join(bundled)} or a YAML file."
         )
-    return parse(Recipe, _with_preset(read_yaml(path), path.name), path.name)
+    fields = _with_preset(read_yaml(path), path.name)
+    card_fields = fields.get("model") if isinstance(fields, dict) else None
+    return parse(for_task(RECIPES, card_fields, path.name), fields, path.name)
 
 
 def _with_preset(fields: Any, file_name: str) -> Any:

@@ -9,8 +9,9 @@ from pathlib import Path
 import torch
 
 from datsegment.errors import InputError
+from datsegment.inference.card import Accuracy
 from datsegment.inference.devices import choose_device
-from datsegment.inference.model import Accuracy, find_model, write_card
+from datsegment.inference.model import find_model, write_card
 from datsegment.training.cache import read_cache
 from datsegment.training.checkpoint import CHECKPOINT_FILE
 from datsegment.training.curves import CURVES_FILE
@@ -74,7 +75,9 @@ def _measure(folder: Path, data: Path, recipe: Recipe) -> str:
     from datsegment.training.evaluation import MEAN, evaluate
 
     model = find_model(str(folder))
-    cases = validation_cases(find_cases(data), recipe.validate_every_nth_patient)
+    cases = validation_cases(
+        find_cases(data), recipe.validate_every_nth_patient, recipe.validation_patients
+    )
     summary = evaluate(Segmenter(model, "cpu"), cases).summary
     dice, hd95 = (
         {name: round(m[metric]["mean"], 2) for name, m in summary.items() if m[metric]["count"]}

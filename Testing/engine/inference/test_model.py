@@ -37,8 +37,9 @@ def test_one_changed_byte_is_noticed(copy, name):
     [
         ("format_version: 1", "format_version: 2", "update DATSegment"),
         ("task: cine", "task: brain", "'task' is 'brain'"),
-        ("task: cine", "", "'task' is missing"),
-        ("task: cine", "tusk: cine", "'tusk' is not one of the settings"),
+        ("task: cine", "", "'task' is None"),
+        ("architecture: datunet", "", "'architecture' is missing"),
+        ("limits:", "limets:", "'limets' is not one of the settings"),
         ("size: 128", "size: big", "'input.size' cannot be 'big'"),
         ("size: 128", "size: 100", "multiple of 32"),
         ("value: 2", "value: 1", "labels must all differ"),

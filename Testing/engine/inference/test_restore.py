@@ -1,6 +1,6 @@
 import numpy as np
 
-from datsegment.inference.restore import only_largest_components
+from datsegment.inference.cine.restore import only_largest_components
 
 
 def test_each_structure_keeps_its_own_largest_piece():

@@ -165,7 +165,7 @@ def test_block_across_scales(make, equations):
 
 def test_every_scale_of_the_cct_hears_from_every_other():
     widths = (8, 9, 10, 11)
-    cct = scrambled(CCT(widths, 2, SETTINGS)).eval()
+    cct = scrambled(CCT(widths, (2, 2), SETTINGS)).eval()
     scales = [torch.randn(1, width, 16 >> i, 16 >> i) for i, width in enumerate(widths)]
     before = cct(scales)
     assert [s.shape for s in before] == [s.shape for s in scales]

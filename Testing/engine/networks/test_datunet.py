@@ -13,16 +13,16 @@ def blocks(module):
 
 
 def test_the_paper_preset_has_the_published_size():
-    network = DATUnet(PRESETS["paper"], channels=1, classes=9, size=224).eval()
+    network = DATUnet(PRESETS["paper"], channels=1, classes=9, shape=(224, 224)).eval()
     assert sum(p.numel() for p in network.parameters()) == pytest.approx(59.44e6, rel=0.03)
     with torch.no_grad():
         assert network(torch.rand(1, 1, 224, 224)).shape == (1, 9, 224, 224)
-    assert network.cct.embeddings[0].position.shape == (1, 14 * 14, 64)
+    assert network.cct.embeddings[0].position.shape == (1, 14 * 14, (64, 64))
 
 
 def test_the_bundled_network_keeps_the_papers_blocks(model):
     assert model.card.network == PRESETS["compact"]
-    network = DATUnet(model.card.network, 3, 4, 128)
+    network = DATUnet(model.card.network, 3, 4, (128, 128))
     assert blocks(network.encoder)["OverlappingPatchMerging"] == 3
     for name in ("SequentialDAT", "EfficientAttention", "ExternalAttention"):
         assert (blocks(network.encoder)[name], blocks(network.decoder)[name]) == (6, 3)
@@ -42,7 +42,7 @@ def test_the_bundled_network_keeps_the_papers_blocks(model):
 )
 def test_each_ablation_drops_its_blocks_and_trains_the_rest(change, absent):
     torch.manual_seed(0)
-    network = DATUnet(replace(PRESETS["compact"], **change), 3, 4, 64)
+    network = DATUnet(replace(PRESETS["compact"], **change), 3, 4, (64, 64))
     assert not absent & set(blocks(network))
-    network(torch.rand(2, 3, 64, 64)).square().mean().backward()
+    network(torch.rand(2, 3, 64, (64, 64))).square().mean().backward()
     assert all(p.grad is not None and p.grad.isfinite().all() for p in network.parameters())

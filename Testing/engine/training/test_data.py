@@ -13,8 +13,8 @@ from datsegment.inference.prepare import aimed_window, cut_window
 from datsegment.training.cache import read_cache, write_cache
 from datsegment.training.datasets import find_cases, validation_cases
 from datsegment.training.preparation import case_views, prepare_views
-from datsegment.training.recipe import Augmentation, find_recipe
-from datsegment.training.sampling import Sampler
+from datsegment.training.recipe import CineAugmentation, find_recipe
+from datsegment.training.cine.sampling import CineSampler
 
 CPU = torch.device("cpu")
 
@@ -70,15 +70,15 @@ def test_training_sees_what_inference_sees(dataset):
     classes = stack.arrange(labels.voxels)[0]
     window = aimed_window(np.argwhere(classes)[:, :0:-1] * 1.5, classes[classes > 0], recipe.model)
     expected = cut_window(stack.voxels[0], stack.pixel_mm, window, recipe.model.input)
-    ((images, shares),) = Sampler(list(case_views(case, recipe.model, True)), recipe, CPU).volumes()
+    ((images, shares),) = CineSampler(list(case_views(case, recipe.model, True)), recipe, CPU).volumes()
     assert np.abs(images[:, 1].numpy() - expected).max() < 1 / 255
     assert shares[:, 1, :, :64].sum() > 5 * shares[:, 1, :, 64:].sum()  # The RV is on the left.
 
 
 def test_augmentation_moves_image_and_labels_together(recipe, views):
-    moves = Augmentation(mirror=True, rotation_degrees=90, zoom=0.2, shift=0.1, elastic=0.05)
+    moves = CineAugmentation(mirror=True, rotation_degrees=90, zoom=0.2, shift=0.1, elastic=0.05)
     painted = [replace(view, pixels=(view.classes == 3) * np.uint8(255)) for view in views]
-    sampler = Sampler(painted, replace(recipe, augmentation=moves), CPU)
+    sampler = CineSampler(painted, replace(recipe, augmentation=moves), CPU)
     images, shares = sampler.random_batch(0)
     assert shares[:, 3].max() > 0.99 and torch.allclose(images[:, 1], shares[:, 3], atol=1e-5)
     assert not torch.equal(images, sampler.random_batch(1)[0])

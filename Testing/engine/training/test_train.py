@@ -14,7 +14,7 @@ from datsegment.training.cache import write_cache
 from datsegment.training.loop import Trainer
 from datsegment.training.loss import segmentation_loss
 from datsegment.training.optimisers import orthogonalised
-from datsegment.training.recipe import Augmentation, Loss, find_recipe
+from datsegment.training.recipe import CineAugmentation, Loss, find_recipe
 from datsegment.yaml_files import to_yaml
 
 CPU = torch.device("cpu")
@@ -53,7 +53,7 @@ def test_muon_evens_out_singular_values():
 
 
 def test_train_then_evaluate(command, recipe, dataset, tmp_path):
-    recipe = replace(recipe, epochs=40, augmentation=Augmentation(shift=0.05))
+    recipe = replace(recipe, epochs=40, augmentation=CineAugmentation(shift=0.05))
     arguments = ("train", saved(recipe, tmp_path), "--data", dataset, "-o", tmp_path / "new")
     assert command(*arguments)[0] == 0
     accuracy = find_model(str(tmp_path / "new")).card.accuracy

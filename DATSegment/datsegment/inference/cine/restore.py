@@ -1,8 +1,8 @@
 """From the network's scores in a window to classes on the scan's own pixels."""
 
 import numpy as np
-import SimpleITK as sitk
 
+from datsegment.imaging.masks import pieces
 from datsegment.imaging.scan import Array
 from datsegment.imaging.window import Pair, Window, paste, patch_around
 
@@ -14,21 +14,12 @@ def restore_classes(scores: Array, window: Window, pixel_mm: Pair, into: Array) 
         box.pixels[:] = paste(scores, window, box).argmax(axis=1)
 
 
-def largest_component(mask: Array) -> Array:
-    if not mask.any():
-        return mask
-    components = sitk.ConnectedComponent(sitk.GetImageFromArray(mask.astype(np.uint8)), True)
-    numbers = sitk.GetArrayFromImage(components)
-    return np.asarray(numbers == np.bincount(numbers[mask]).argmax())
-
-
 def only_largest_components(scores: Array) -> Array:
     """Zero each class's scores on its islands, so that the next best class takes them."""
     classes = scores.argmax(axis=1)
     kept = scores.copy()
     for index in range(1, scores.shape[1]):
-        mask = classes == index
-        kept[:, index][mask & ~largest_component(mask)] = 0
+        kept[:, index][pieces(classes == index) > 1] = 0
     return kept
 
 

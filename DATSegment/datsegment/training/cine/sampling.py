@@ -9,17 +9,18 @@ from torch.nn import functional
 
 from datsegment.imaging.scan import Array
 from datsegment.imaging.stack import in_plane_rotation, neighbour_slices
-from datsegment.training.augmentation import Augmenter
 from datsegment.training.cache import View
-from datsegment.training.recipe import Recipe
+from datsegment.training.cine.augmentation import Augmenter
+from datsegment.training.draws import Draws
+from datsegment.training.recipe import CineRecipe
 
 Batch = tuple[Tensor, Tensor]  # Images [batch, channel, y, x]; class shares [batch, class, y, x].
 
 
-class Sampler:
+class CineSampler:
     """Holds every slice on the device, padded to one size, so that a batch is one gather."""
 
-    def __init__(self, views: list[View], recipe: Recipe, device: torch.device) -> None:
+    def __init__(self, views: list[View], recipe: CineRecipe, device: torch.device) -> None:
         self.recipe, self.device = recipe, device
         self.counts = [len(view.pixels) for view in views]
         self.shape = np.max([view.pixels.shape[1:] for view in views], axis=0)
@@ -48,12 +49,9 @@ class Sampler:
         return int((~self.is_search).sum())
 
     def random_batch(self, step: int) -> Batch:
-        """The same batch for the same seed and step, so that a resumed run goes on exactly."""
-        seed = np.random.SeedSequence([self.recipe.seed, step]).generate_state(1)[0]
-        generator = torch.Generator(self.device).manual_seed(int(seed))
-        size = self.recipe.batch_size
-        own = torch.multinomial(self.weights, size, replacement=True, generator=generator)
-        augmenter = Augmenter(self.recipe.augmentation, size, generator)
+        draws = Draws(self.recipe.seed, step, self.recipe.batch_size, self.device)
+        own = draws.choice(self.weights)
+        augmenter = Augmenter(self.recipe.augmentation, draws)
         positions = augmenter.positions(self.positions[None], self.is_search[own])
         images, shares = self._cut(own, augmenter.neighbours(self.neighbours[own], own), positions)
         return augmenter.intensities(images), shares

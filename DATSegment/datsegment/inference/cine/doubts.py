@@ -1,16 +1,16 @@
 """Reasons to refuse a scan as a short-axis cine, or to distrust its result."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
 from datsegment.errors import InputError
-from datsegment.imaging.checks import is_in_hounsfield_units
+from datsegment.imaging.hounsfield import is_unclipped_ct
 from datsegment.imaging.labels import Label
 from datsegment.imaging.scan import Array, Scan
 from datsegment.imaging.stack import SliceStack
-from datsegment.inference.model import Card
+from datsegment.inference.card import CineCard
+from datsegment.inference.doubt import DOUBTFUL, UNUSUAL, Doubt
 from datsegment.measurements.cardiac import LV_CAVITY, LV_MYOCARDIUM, coded
 
 LONGEST_STACK_MM = 300
@@ -19,17 +19,10 @@ SHORTEST_HEART_MM = 40
 COARSEST_PIXEL_MM = 3.0
 LEAST_CONFIDENCE = 0.9
 LEAST_ENCLOSED, LEAST_ENCLOSED_SLICE = 0.9, 0.75
-DOUBTFUL, UNUSUAL = 0.4, 0.7
-
-
-@dataclass(frozen=True)
-class Doubt:
-    warning: str
-    ceiling: float  # No segment's confidence exceeds it.
 
 
 def refuse_ct(scan: Scan) -> None:
-    if is_in_hounsfield_units(scan.voxels[0]):
+    if is_unclipped_ct(scan.voxels[0]):
         raise InputError("This scan is a CT and the model is for MRI; give a short-axis cine MRI.")
 
 
@@ -53,7 +46,7 @@ def touches_edge(mask: Array) -> bool:
 
 
 def find_doubts(
-    stack: SliceStack, values: Array, confidence: dict[Label, float], at_edge: bool, card: Card
+    stack: SliceStack, values: Array, confidence: dict[Label, float], at_edge: bool, card: CineCard
 ) -> list[Doubt]:
     """`values` holds the label values, arranged as the stack is."""
     if not values.any():
@@ -71,7 +64,7 @@ def find_doubts(
     return doubts
 
 
-def _about_scan(stack: SliceStack, card: Card) -> Iterator[Doubt]:
+def _about_scan(stack: SliceStack, card: CineCard) -> Iterator[Doubt]:
     thinnest, thickest = card.training_data.slice_mm
     if not thinnest / 1.5 <= stack.slice_mm <= thickest * 1.5:
         yield Doubt(

@@ -5,18 +5,19 @@ from collections.abc import Callable
 
 import numpy as np
 
+from datsegment.imaging.masks import pieces
 from datsegment.imaging.scan import Array, Scan
 from datsegment.imaging.stack import SliceStack, neighbour_slices, stack_by_content
 from datsegment.imaging.window import Window
-from datsegment.inference import cine_doubts
-from datsegment.inference.model import Card
-from datsegment.inference.prepare import aimed_window, cut_window, whole_slice_window
-from datsegment.inference.restore import (
+from datsegment.inference.card import CineCard
+from datsegment.inference.cine import doubts
+from datsegment.inference.cine.restore import (
     expected_dice,
-    largest_component,
     only_largest_components,
     restore_classes,
 )
+from datsegment.inference.doubt import capped
+from datsegment.inference.prepare import aimed_window, cut_window, whole_slice_window
 from datsegment.inference.result import Findings, Result, Segment
 from datsegment.inference.runtime import Predict
 from datsegment.measurements.cardiac import cardiac_measurements, end_diastole
@@ -28,11 +29,11 @@ TOLERATED_SHIFT, TOLERATED_TURN = 0.08, math.radians(25)
 
 
 def segment_cine(
-    scan: Scan, card: Card, predict: Predict, on_progress: Callable[[float], None]
+    scan: Scan, card: CineCard, predict: Predict, on_progress: Callable[[float], None]
 ) -> Result:
-    cine_doubts.refuse_ct(scan)
+    doubts.refuse_ct(scan)
     stack = stack_by_content(scan)
-    cine_doubts.refuse_other_anatomy(stack)
+    doubts.refuse_other_anatomy(stack)
     passes = _Passes(stack, card, predict)
     classes = np.zeros(stack.voxels.shape, np.uint8)
     window, scores = passes.first_frame()
@@ -45,24 +46,25 @@ def segment_cine(
         if card.postprocessing.largest_component:
             scores = only_largest_components(scores)
         restore_classes(scores, window, stack.pixel_mm, into=classes[frame])
-        at_edge |= cine_doubts.touches_edge(scores[:, 0] < 0.5)
+        at_edge |= doubts.touches_edge(scores[:, 0] < 0.5)
     values = np.array(card.class_values, np.uint8)[classes]
     labels = scan.with_voxels(stack.restore(values))
     volumes = volumes_ml(labels, card.labels)
     sureness = dict(zip(card.labels, np.mean(confidence, axis=0)[1:].tolist(), strict=True))
-    doubts = cine_doubts.find_doubts(stack, values, sureness, at_edge, card)
-    ceiling = min((doubt.ceiling for doubt in doubts), default=1.0)
+    found = doubts.find_doubts(stack, values, sureness, at_edge, card)
     segments = tuple(
-        Segment(label, float(by_frame[end_diastole(volumes)]), min(sureness[label], ceiling))
+        Segment(
+            label, float(by_frame[end_diastole(volumes)]), capped(sureness[label], label, found)
+        )
         for label, by_frame in volumes.items()
         if by_frame.any()
     )
-    warnings = tuple(doubt.warning for doubt in doubts)
+    warnings = tuple(doubt.warning for doubt in found)
     return Result(labels, Findings(segments, warnings, cardiac_measurements(volumes)))
 
 
 class _Passes:
-    def __init__(self, stack: SliceStack, card: Card, predict: Predict) -> None:
+    def __init__(self, stack: SliceStack, card: CineCard, predict: Predict) -> None:
         self.stack, self.card, self.predict = stack, card, predict
         count = stack.voxels.shape[1]
         self.neighbours = neighbour_slices(count, stack.slice_mm, card.input.context_mm)
@@ -96,7 +98,7 @@ class _Passes:
 
     def _aim(self, scores: Array, window: Window) -> Window | None:
         classes = scores.argmax(axis=1)
-        heart = largest_component(classes > 0)
+        heart = pieces(classes > 0) == 1
         if not heart.any():
             return None
         return aimed_window(window.to_mm(np.argwhere(heart)[:, :0:-1]), classes[heart], self.card)

@@ -1,0 +1,36 @@
+"""Boxes and connected pieces of masks."""
+
+import numpy as np
+import SimpleITK as sitk
+
+from datsegment.imaging.scan import Array
+
+Box = tuple[slice, ...]
+
+
+def bounding_box(mask: Array, margin: int = 0) -> Box | None:
+    box: list[slice] = []
+    for axis, length in enumerate(mask.shape):
+        others = tuple(other for other in range(mask.ndim) if other != axis)
+        (filled,) = mask[tuple(box)].any(axis=others).nonzero()
+        if not len(filled):
+            return None
+        box.append(slice(max(0, filled[0] - margin), min(length, filled[-1] + 1 + margin)))
+    return tuple(box)
+
+
+def pieces(mask: Array) -> Array:
+    """The connected pieces numbered from 1, largest first. Corners connect."""
+    numbers = sitk.ConnectedComponent(sitk.GetImageFromArray(mask.astype(np.uint8)), True)
+    return np.asarray(sitk.GetArrayFromImage(sitk.RelabelComponent(numbers)))
+
+
+def grown(mask: Array, axes: tuple[int, ...]) -> Array:
+    """One step further along each of the axes."""
+    for axis in axes:
+        along = np.moveaxis(mask, axis, 0)
+        wider = along.copy(order="K")
+        wider[1:] |= along[:-1]
+        wider[:-1] |= along[1:]
+        mask = np.moveaxis(wider, 0, axis)
+    return mask

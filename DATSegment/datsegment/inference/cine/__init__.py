@@ -1,0 +1,1 @@
+"""The `cine` task: short-axis stacks of the heart."""

@@ -1,0 +1,1 @@
+"""The `organs` task: organs of the trunk in CT."""

@@ -1,0 +1,42 @@
+"""Random numbers for one batch, on whichever device holds it."""
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+
+class Draws:
+    """The same for the same seed and step, so that a resumed run goes on exactly."""
+
+    def __init__(self, seed: int, step: int, batch: int, device: torch.device) -> None:
+        mixed = np.random.SeedSequence([seed, step]).generate_state(1)[0]
+        self.generator = torch.Generator(device).manual_seed(int(mixed))
+        self.batch, self.device = batch, device
+
+    def choice(self, weights: Tensor) -> Tensor:
+        return torch.multinomial(weights, self.batch, replacement=True, generator=self.generator)
+
+    def uniform(self, *shape: int) -> Tensor:
+        return torch.rand((self.batch, *shape), generator=self.generator, device=self.device)
+
+    def normal(self, *shape: int) -> Tensor:
+        return torch.randn((self.batch, *shape), generator=self.generator, device=self.device)
+
+    def chance(self, share: float, *shape: int) -> Tensor:
+        return self.uniform(*shape) < share
+
+    def within(self, limit: float | Tensor, *shape: int) -> Tensor:
+        return (2 * self.uniform(*shape) - 1) * limit
+
+    def between(self, low: float | Tensor, high: float | Tensor, *shape: int) -> Tensor:
+        return self.uniform(*shape) * (high - low) + low
+
+    def sometimes(self, limit: float, share: float) -> Tensor:
+        return self.within(limit, 1, 1, 1) * self.chance(share, 1, 1, 1)
+
+    def field(self, limit: float, channels: int, shape: tuple[int, ...], knots: int = 6) -> Tensor:
+        """Smooth random maps. Bicubic is slow, so it only goes part of the way."""
+        field = self.within(limit, channels, knots, knots)
+        field = functional.interpolate(field, 24, mode="bicubic", align_corners=True)
+        return functional.interpolate(field, shape, mode="bilinear", align_corners=True)

@@ -1,0 +1,1 @@
+"""Views, batches and augmentation for the `organs` task."""

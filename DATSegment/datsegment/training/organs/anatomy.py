@@ -1,0 +1,84 @@
+"""Anatomy that a small training set lacks: moved and missing organs, heads and limbs."""
+
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from datsegment.training.draws import Draws
+from datsegment.training.organs.appearance import grey
+from datsegment.training.organs.placement import EACH, turned
+from datsegment.training.recipe import OrganRecipe
+
+REMOVED_SHARE = 0.4  # Of the organs that are taken from their place.
+FAT_HU = -100
+
+
+def rearrange_organs(
+    draws: Draws,
+    recipe: OrganRecipe,
+    images: Tensor,
+    classes: Tensor,
+    points: Tensor,
+    centres_mm: Tensor,
+    look_up: Callable[[Tensor], tuple[Tensor, Tensor]],
+) -> None:
+    """In the batch's first samples, cut one organ out; paste it elsewhere, or leave it missing."""
+    limits, index_of = recipe.augmentation, recipe.model.class_of_name
+    count = round(limits.moved_organ_share * draws.batch)
+    if not (count and limits.moves):
+        return
+    table = [[index_of[name], *vars(move).values()] for name, move in limits.moves.items()]
+    moves = torch.tensor(table, device=draws.device, dtype=torch.float32)
+    index, drop_mm, turn_degrees, growth = moves[draws.choice(torch.ones_like(moves[:, 0]))].T
+    centre = centres_mm[torch.arange(draws.batch), index.long()]
+    # Organs that sink or swell also move towards the midline.
+    goal = centre * draws.between(0.6, 1, 1) + draws.within(10, 3)
+    goal[:, 2] = centre[:, 2] - draws.uniform() * drop_mm
+    angle, scale = draws.within(turn_degrees.deg2rad()), draws.between(-0.1, growth).exp()
+    pasted = ~draws.chance(REMOVED_SHARE)
+    index, centre, goal, angle, scale, pasted = (
+        value[:count][EACH] for value in (index, centre, goal, angle, scale, pasted)
+    )
+    x, y, z = ((points[:count] - goal) / scale[..., None]).unbind(-1)
+    organ, organ_classes = look_up(torch.stack([*turned(x, y, angle), z], dim=-1) + centre)
+    # The bed fills with bowel and fat, here another sample's.
+    bowel = _softened(classes[-count:] > 0).lt(0.01) & (images[-count:] < 0.9)
+    filling = torch.where(bowel, images[-count:], grey(recipe, FAT_HU))
+    images, classes = images[:count], classes[:count]
+    images.lerp_(filling, (3 * _softened(classes == index)).clamp_(max=1))
+    classes.masked_fill_(classes == index, 0)
+    arrived = (organ_classes == index) & (classes == 0) & pasted
+    images.lerp_(organ, (2 * _softened(arrived)).clamp_(max=1))
+    classes.copy_(torch.where(arrived, organ_classes, classes))
+
+
+def other_body_parts(
+    draws: Draws, recipe: OrganRecipe, images: Tensor, classes: Tensor, points: Tensor
+) -> tuple[Tensor, Tensor]:
+    """Swap some samples for a drawn head or pair of limbs, which hold no organ."""
+
+    def number(low: float, high: float) -> Tensor:
+        return draws.between(low, high, 1, 1, 1)
+
+    is_head, shape = draws.chance(0.5, 1, 1, 1), images.shape[2:]
+    x, y = points[:, :1, ..., 0], points[:, :1, ..., 1]
+    width_mm = number(45, 90)
+    x = torch.where(is_head, x, x.abs() - width_mm * number(1, 1.3))
+    radius = x.hypot(y / number(0.95, 1.3)) / width_mm + draws.field(0.05, 1, shape)
+    outline = number(0.65, 0.92)
+    skull = is_head & (radius > outline) & (radius < 0.96)
+    muscle = radius + draws.field(0.1, 1, shape, 16) * ~is_head < outline
+    shaft = ~is_head & (radius < number(0.12, 0.35))
+    texture = draws.field(1, 1, shape, 24) * number(2, 25)
+    hounsfield = torch.where(muscle, number(20, 70), FAT_HU) + texture
+    hounsfield = torch.where(radius > 0.96, number(-60, 50), hounsfield)
+    hounsfield = hounsfield.masked_fill(skull | shaft, 1000).masked_fill(radius > 1, -1000)
+    drawn = functional.avg_pool2d(grey(recipe, hounsfield).clamp(0, 1), 3, 1, 1)
+    swapped = draws.chance(recipe.augmentation.other_body_part_share, 1, 1, 1)
+    return torch.where(swapped, drawn, images), classes * ~swapped
+
+
+def _softened(mask: Tensor) -> Tensor:
+    return functional.avg_pool2d(mask.float(), 3, 1, 1)
