@@ -4,15 +4,22 @@ from pathlib import Path
 
 # Longest first, so that the first match is the whole ending.
 ENDINGS = ("seg.nrrd", "seq.nrrd", "nii.gz", "nrrd", "nhdr", "nii", "mha", "mhd")
-OUTPUT_ENDINGS = ("seg.nrrd", "nii.gz", "nii", "nrrd", "mha")
+LABEL_ENDINGS = ("seg.nrrd", "nii.gz", "nii", "nrrd", "mha")
+SURFACE_ENDINGS = ("stl", "obj")
+OUTPUT_ENDINGS = (*LABEL_ENDINGS, "dcm", *SURFACE_ENDINGS)
 
 
 def image_ending(path: Path) -> str | None:
     return next((ending for ending in ENDINGS if path.name.lower().endswith(f".{ending}")), None)
 
 
+def output_ending(path: Path) -> str | None:
+    ending = image_ending(path) or path.suffix.lower().removeprefix(".")
+    return ending if ending in OUTPUT_ENDINGS else None
+
+
 def case_name(path: Path) -> str:
-    ending = image_ending(path)
+    ending = image_ending(path) or ("dcm" if path.suffix.lower() == ".dcm" else None)
     return path.name[: -len(ending) - 1] if ending else path.name or path.resolve().name
 
 

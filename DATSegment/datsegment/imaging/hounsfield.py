@@ -15,7 +15,11 @@ def is_unclipped_ct(voxels: Array) -> bool:
     return bool(air.mean() > 0.02 and tissue.mean() > 0.05 and between.mean() < tissue.mean() / 2)
 
 
-def is_ct_soft_tissue(voxels: Array) -> bool:
+def is_in_hounsfield_units(voxels: Array) -> bool:
+    return is_unclipped_ct(voxels) or _is_soft_tissue_window(voxels)
+
+
+def _is_soft_tissue_window(voxels: Array) -> bool:
     """Fat or air below 0 and soft tissue just above, even if all else is clipped away."""
     sample = _sample(voxels)
     body, lean = sample[sample > max(-200, sample.min())], sample[sample > -20]

@@ -1,5 +1,6 @@
 """What a label value stands for."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal
 
@@ -42,8 +43,7 @@ class Label:
 
     @property
     def key(self) -> str:
-        """For the names of measurements and columns."""
-        return self.name.lower().replace(" ", "_")
+        return key_of(self.name)
 
     @property
     def rgb(self) -> list[float]:
@@ -55,3 +55,8 @@ class Label:
         regions = "Anatomic codes - DICOM master list"
         side = SIDES[self.side] if self.side else "^^"
         return f"{TERMINOLOGY}~{self.category}~{self.snomed}~{side}~{regions}~^^~^^"
+
+
+def key_of(name: str) -> str:
+    """A label's name as it stands in those of measurements, columns and files."""
+    return re.sub(r"[ /\\:]", "_", name.lower())

@@ -12,7 +12,7 @@ def bounding_box(mask: Array, margin: int = 0) -> Box | None:
     box: list[slice] = []
     for axis, length in enumerate(mask.shape):
         others = tuple(other for other in range(mask.ndim) if other != axis)
-        (filled,) = mask[tuple(box)].any(axis=others).nonzero()
+        filled = np.flatnonzero(mask[tuple(box)].any(axis=others))
         if not len(filled):
             return None
         box.append(slice(max(0, filled[0] - margin), min(length, filled[-1] + 1 + margin)))

@@ -1,8 +1,8 @@
-"""NIfTI, NRRD and MetaImage files, and DICOM folders, to scans."""
+"""NIfTI, NRRD and MetaImage files, and DICOM, to scans."""
 
 import gzip
-import math
 import os
+import threading
 import zlib
 from pathlib import Path
 
@@ -12,51 +12,77 @@ import SimpleITK as sitk
 from datsegment.errors import InputError
 from datsegment.imaging.checks import check_size
 from datsegment.imaging.formats import image_ending
-from datsegment.imaging.scan import Grid, Scan
+from datsegment.imaging.nifti import read_nifti
+from datsegment.imaging.scan import Array, Grid, Scan
+from datsegment.imaging.source import Source, Wanted
 
 # Slicer keeps the frames of these as the components of a voxel.
 FRAMES_AS_COMPONENTS = ("seq.nrrd", "seg.nrrd")
+ALLOW_SKEW = "ITK_NIFTI_SFORM_PERMISSIVE"  # `read_nifti` sets the limit.
+_environment = threading.Lock()
 
 
 def read_scan(path: Path) -> Scan:
+    return read_source(path, Wanted()).scan
+
+
+def read_source(path: Path, wanted: Wanted) -> Source:
     # ITK's warnings would come between our messages; what matters is checked here.
     sitk.ProcessObject.SetGlobalWarningDisplay(False)
-    if path.is_dir():
-        from datsegment.imaging.dicom import read_dicom_series  # pydicom is slow to import.
+    if not path.exists():
+        raise InputError(f"{path.name} does not exist; check the path.")
+    if not os.access(path, os.R_OK):
+        raise InputError(f"{path.name} may not be read; change its permissions.")
+    if path.is_file() and (ending := image_ending(path)):
+        return Source(_read_file(path, ending))
+    from datsegment.imaging.dicom.images import is_dicom  # pydicom is slow to import.
+    from datsegment.imaging.dicom.reading import read_dicom
 
-        return read_dicom_series(path)
-    ending = _ending(path)
+    if not (path.is_dir() or is_dicom(path)):
+        raise InputError(
+            f"{path.name} is not a NIfTI, NRRD, MetaImage or DICOM scan; give a grey 3D volume "
+            "in one of those formats."
+        )
+    return read_dicom(path, wanted)
+
+
+def _read_file(path: Path, ending: str) -> Scan:
     reader = sitk.ImageFileReader()
     reader.SetFileName(str(path))
     if ending in ("mha", "mhd"):
         reader.SetImageIO("MetaImageIO")  # ITK knows these two endings in lower case only.
     try:
-        reader.ReadImageInformation()
+        _read_header(reader)
         _check_header(reader, path, ending)
         if ending.startswith("nii"):
-            _check_nifti_is_whole(reader, path, ending)
+            voxels, direction = read_nifti(path, reader.GetSize()[::-1])
+            return _to_scan(voxels, reader, path, direction)
         image = reader.Execute()
-    except (RuntimeError, OSError, EOFError, zlib.error) as error:
-        if "orthonormal" in str(error):
-            raise InputError(f"The axes of {path.name} are skewed; resample it.") from error
+    except (RuntimeError, gzip.BadGzipFile, EOFError, zlib.error) as error:
+        if "allocate" in str(error):
+            raise MemoryError from error
         raise InputError(
             f"{path.name} is damaged, cut short or not an image; copy or export it again."
         ) from error
-    return _to_scan(image, path)
+    voxels = sitk.GetArrayFromImage(image)
+    if image.GetNumberOfComponentsPerPixel() > 1:
+        voxels = np.moveaxis(voxels, -1, 0)
+    return _to_scan(voxels, image, path)
 
 
-def _ending(path: Path) -> str:
-    if not path.exists():
-        raise InputError(f"{path.name} does not exist; check the path.")
-    ending = image_ending(path)
-    if ending is None:
-        raise InputError(
-            f"{path.name} is not a NIfTI, NRRD or MetaImage file; convert it to one, "
-            "or for DICOM give the folder of the series."
-        )
-    if not os.access(path, os.R_OK):
-        raise InputError(f"{path.name} may not be read; change its permissions.")
-    return ending
+def _read_header(reader: sitk.ImageFileReader) -> None:
+    with _environment:
+        try:
+            reader.ReadImageInformation()
+        except RuntimeError as error:
+            if "orthonormal" not in str(error):
+                raise
+            # Only now, or ITK would prefer a skewed sform to a sound qform.
+            os.environ[ALLOW_SKEW] = "1"
+            try:
+                reader.ReadImageInformation()
+            finally:
+                del os.environ[ALLOW_SKEW]
 
 
 def _check_header(reader: sitk.ImageFileReader, path: Path, ending: str) -> None:
@@ -73,20 +99,18 @@ def _check_header(reader: sitk.ImageFileReader, path: Path, ending: str) -> None
     check_size((*reader.GetSize(), components) if components > 1 else reader.GetSize())
 
 
-def _check_nifti_is_whole(reader: sitk.ImageFileReader, path: Path, ending: str) -> None:
-    """ITK fills the missing end of a NIfTI file with zeros, and says nothing."""
-    voxel_bytes = math.prod(reader.GetSize()) * int(reader.GetMetaData("bitpix")) // 8
-    with (gzip.open if ending == "nii.gz" else open)(path, "rb") as file:
-        if file.seek(0, os.SEEK_END) < float(reader.GetMetaData("vox_offset")) + voxel_bytes:
-            raise EOFError
-
-
-def _to_scan(image: sitk.Image, path: Path) -> Scan:
-    voxels, dimensions = sitk.GetArrayFromImage(image), image.GetDimension()
-    if image.GetNumberOfComponentsPerPixel() > 1:
-        voxels = np.moveaxis(voxels, -1, 0)
-    direction = np.reshape(image.GetDirection(), (dimensions, dimensions))[:3, :3]
-    if abs(np.linalg.det(direction)) < 0.5:
+def _to_scan(
+    voxels: Array,
+    header: sitk.Image | sitk.ImageFileReader,
+    path: Path,
+    direction: Array | None = None,
+) -> Scan:
+    dimensions, spacing = header.GetDimension(), np.array(header.GetSpacing())
+    if direction is None:
+        direction = np.reshape(header.GetDirection(), (dimensions, dimensions))[:3, :3]
+    if not abs(np.linalg.det(direction)) > 0.5:
         raise InputError(f"The first three axes of {path.name} do not span space; put time last.")
-    grid = Grid(image.GetSpacing()[:3], image.GetOrigin()[:3], tuple(direction.ravel().tolist()))
-    return Scan(voxels.reshape(-1, *voxels.shape[-3:]), grid, *image.GetSpacing()[3:])
+    direction = direction * np.where(spacing[:3] < 0, -1, 1)
+    sizes = np.abs(spacing).tolist()
+    grid = Grid(tuple(sizes[:3]), header.GetOrigin()[:3], tuple(direction.ravel().tolist()))
+    return Scan(voxels.reshape(-1, *voxels.shape[-3:]), grid, *sizes[3:])

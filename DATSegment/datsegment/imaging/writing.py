@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import SimpleITK as sitk
 
-from datsegment.errors import InputError
+from datsegment.errors import CannotWrite, InputError
 from datsegment.files import written_whole
 from datsegment.imaging.formats import image_ending
 from datsegment.imaging.labels import Label
@@ -63,6 +63,4 @@ def _write(image: sitk.Image, path: Path) -> None:
             # ITK does not report a full disk for every format.
             read_scan(scratch)
         except (RuntimeError, InputError) as error:
-            raise InputError(
-                f"{path.name} could not be written; free some space or choose another folder."
-            ) from error
+            raise CannotWrite from error
