@@ -23,6 +23,11 @@ def require(condition: bool, rule: str) -> None:
         raise ValueError(rule)
 
 
+def chosen_by(name: str, kinds: dict[str, Any]) -> dict[str, Any]:
+    """Metadata for a field whose type the value of the field `name` picks."""
+    return {"chosen_by": (name, kinds)}
+
+
 def _convert(kind: Any, value: Any, field: str) -> Any:
     origin, arguments = typing.get_origin(kind), typing.get_args(kind)
     if origin in (types.UnionType, typing.Union):
@@ -57,6 +62,9 @@ def _convert_fields(kind: Any, values: dict[str, Any], field: str) -> Any:
     for declared in dataclasses.fields(kind):
         optional = declared.default is not dataclasses.MISSING
         require(optional or declared.name in values, f"'{prefix}{declared.name}' is missing")
+        if "chosen_by" in declared.metadata:
+            name, kinds = declared.metadata["chosen_by"]
+            hints[declared.name] = kinds[_convert(hints[name], values[name], prefix + name)]
     converted = {name: _convert(hints[name], item, prefix + name) for name, item in values.items()}
     try:
         return kind(**converted)

@@ -1,13 +1,13 @@
 """What `model.yaml` holds. Each task has its own kind of input and post-processing."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, TypeVar
 
 from datsegment.errors import InputError
 from datsegment.imaging.labels import Label
-from datsegment.networks.presets import DATUnetSettings
-from datsegment.settings import require
+from datsegment.networks.presets import ARCHITECTURES, DATUnetSettings, ShiftedUnetSettings
+from datsegment.settings import chosen_by, require
 
 Kind = TypeVar("Kind")
 
@@ -122,8 +122,10 @@ class Card:
     title: str
     version: str
     task: str
-    architecture: Literal["datunet"]
-    network: DATUnetSettings
+    architecture: Literal["datunet", "shifted_unet"]
+    network: DATUnetSettings | ShiftedUnetSettings = field(
+        metadata=chosen_by("architecture", ARCHITECTURES)
+    )
     input: Input
     postprocessing: object
     labels: tuple[Label, ...]

@@ -7,22 +7,29 @@ import numpy as np
 import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file
+from torch import nn
 
 from datsegment.imaging.scan import Array
 from datsegment.inference.card import Card
 from datsegment.inference.model import WEIGHTS_FILE, Model, damaged
 from datsegment.networks.datunet import DATUnet
+from datsegment.networks.presets import ShiftedUnetSettings
+from datsegment.networks.shifted_unet import ShiftedUnet
 
 BATCH = 64
 
 
-def build_network(card: Card, device: torch.device) -> DATUnet:
+def build_network(card: Card, device: torch.device) -> nn.Module:
     seen, classes = card.input, len(card.class_values)
-    network = DATUnet(card.network, seen.channels, classes, seen.shape, seen.scored_slices)
+    network: nn.Module
+    if isinstance(card.network, ShiftedUnetSettings):
+        network = ShiftedUnet(card.network, seen.channels, classes, seen.scored_slices)
+    else:
+        network = DATUnet(card.network, seen.channels, classes, seen.shape, seen.scored_slices)
     return network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload, no-any-return]
 
 
-def load_network(model: Model, device: torch.device) -> DATUnet:
+def load_network(model: Model, device: torch.device) -> nn.Module:
     network = build_network(model.card, device)
     try:
         network.load_state_dict(load_file(model.folder / WEIGHTS_FILE))

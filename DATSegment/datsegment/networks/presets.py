@@ -1,4 +1,4 @@
-"""Sizes and switches of DATUnet. No PyTorch here: model folders are read without it."""
+"""Sizes and switches of the networks. No PyTorch here: model folders are read without it."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -36,6 +36,33 @@ class DATUnetSettings:
         return 1 << (len(self.stem_widths) + len(self.stage_widths))
 
 
+@dataclass(frozen=True)
+class ShiftedUnetSettings:
+    """The stem and each stage halve the image."""
+
+    stem_width: int = 16
+    stage_widths: tuple[int, ...] = (32, 64, 96)
+    encoder_blocks: int = 2
+    decoder_blocks: int = 2
+    head_width: int = 16
+    ffn_ratio: int = 2
+    kernel_size: int = 3
+    shift_size: int = 3  # 0 switches the shift off.
+    head: Literal["fourfold", "fine"] = "fine"
+
+    def __post_init__(self) -> None:
+        sizes = (self.stem_width, *self.stage_widths, self.head_width, self.ffn_ratio)
+        require(len(self.stage_widths) > 0 and min(sizes) > 0, "widths and ratios must be above 0")
+        whole = not any(width % self.head_width for width in self.stage_widths)
+        require(whole, "stage_widths must be multiples of head_width")
+        require(self.kernel_size > 0 and self.kernel_size % 2 == 1, "kernel_size must be odd")
+
+    @property
+    def stride(self) -> int:
+        return 2 << len(self.stage_widths)
+
+
+ARCHITECTURES = {"datunet": DATUnetSettings, "shifted_unet": ShiftedUnetSettings}
 PRESETS = {
     "paper": DATUnetSettings(),
     "compact": DATUnetSettings(
