@@ -1,3 +1,19 @@
 """The DATSegment engine: segmentation of CT and MRI, with no Slicer and no Qt."""
 
-__version__ = "0.1.0"
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from datsegment.errors import InputError
+
+if TYPE_CHECKING:
+    from datsegment.batch.run import segment
+
+__all__ = ["InputError", "__version__", "segment"]
+__version__ = "0.2.0"
+
+
+def __getattr__(name: str) -> Any:
+    """Late, since the panel and `--help` import this package without the libraries it needs."""
+    if name == "segment":
+        return importlib.import_module("datsegment.batch.run").segment
+    raise AttributeError(name)

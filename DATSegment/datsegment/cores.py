@@ -1,7 +1,15 @@
+"""How many threads this process should keep busy."""
+
 import os
+
+_sharers = 1
+
+
+def share_among(processes: int) -> None:
+    global _sharers
+    _sharers = processes
 
 
 def usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return max(1, (cores or 1) // _sharers)

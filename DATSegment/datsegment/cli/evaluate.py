@@ -3,6 +3,7 @@ from argparse import Namespace
 from dataclasses import asdict
 
 from datsegment.cli.printing import print_table, print_warnings
+from datsegment.errors import InputError
 from datsegment.inference.model import find_model
 from datsegment.inference.segmenter import Segmenter
 from datsegment.measurements.accuracy import METRICS
@@ -14,7 +15,11 @@ HEADINGS = ["Dice %", "HD95 mm", "Precision %", "Recall %", "IoU %"]
 
 def run(arguments: Namespace) -> int:
     segmenter = Segmenter(find_model(arguments.model), arguments.device)
-    cases = validation_cases(find_cases(arguments.data), arguments.every_nth_patient)
+    cases = validation_cases(
+        find_cases(arguments.data), arguments.every_nth_patient, arguments.patients
+    )
+    if unknown := set(arguments.patients).difference(case.patient for case in cases):
+        raise InputError(f"There is no patient {min(unknown)} in the data; correct --patients.")
     evaluation = evaluate(segmenter, cases)
     if arguments.json:
         print(json.dumps(asdict(evaluation)))

@@ -13,9 +13,8 @@ from datsegment.imaging.formats import OUTPUT_ENDINGS
 from datsegment.inference.devices import DEVICES
 
 BAD_INPUT, INTERRUPTED = 2, 130
-TRAINING_PACKAGES = ("torch", "onnx")
 DATA_HELP = "a folder with images/ and labels/, or in the ACDC or nnU-Net layout"
-RECIPE_HELP = "cardiac, cardiac-paper, or a YAML file"
+RECIPE_HELP = "abdomen, abdomen-all, cardiac, cardiac-paper, or a YAML file"
 
 
 class Parser(argparse.ArgumentParser):
@@ -33,8 +32,6 @@ def main(argv: list[str] | None = None) -> int:
         return INTERRUPTED
     except Exception as error:
         message = explain(error)
-        if isinstance(error, ModuleNotFoundError) and error.name in TRAINING_PACKAGES:
-            message = f"This needs {error.name}; install datsegment with its extra 'train'."
         if message is None:
             raise
         print(f"datsegment: {message}", file=sys.stderr)
@@ -58,17 +55,24 @@ def build_parser() -> Parser:
         nargs="+",
         type=Path,
         metavar="INPUT",
-        help="NIfTI, NRRD or MHA files, or DICOM folders",
+        help="image files, DICOM folders, folders of cases, or CSV lists",
     )
     segment.add_argument("-o", "--output", required=True, type=Path, help="a file or a folder")
     segment.add_argument("--format", choices=OUTPUT_ENDINGS, help="in a folder (default seg.nrrd)")
     segment.add_argument("--overwrite", action="store_true", help="replace results that exist")
+    segment.add_argument("--series", help="the DICOM series to take, by number or UID")
+    segment.add_argument(
+        "--workers", type=count, default=1, metavar="N", help="share the cases among N processes"
+    )
+    segment.add_argument("--scheduler", metavar="ADDRESS", help="run the cases on a Dask cluster")
+    segment.add_argument("--slicer-progress", action="store_true", help=argparse.SUPPRESS)
 
     evaluate = command("evaluate", "measure a model's accuracy on labelled scans")
     evaluate.add_argument("--data", required=True, type=Path, help=DATA_HELP)
     evaluate.add_argument(
         "--every-nth-patient", type=count, default=1, metavar="N", help="5 is the validation split"
     )
+    evaluate.add_argument("--patients", nargs="+", default=(), metavar="NAME", help="only these")
 
     prepare = command("prepare", "make a training cache, to train on another machine")
     prepare.add_argument("recipe", help=RECIPE_HELP)
@@ -78,6 +82,7 @@ def build_parser() -> Parser:
     train = command("train", "train a model; the same command resumes")
     train.add_argument("recipe", help=RECIPE_HELP)
     train.add_argument("--data", required=True, type=Path, help=f"a cache, or {DATA_HELP}")
+    train.add_argument("--from", dest="start", metavar="MODEL", help="start from its weights")
     train.add_argument("--max-minutes", type=minutes, metavar="M", help="fit training into this")
     train.add_argument("-o", "--output", required=True, type=Path, help="the new model's folder")
 

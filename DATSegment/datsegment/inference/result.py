@@ -22,6 +22,7 @@ class Findings:
     segments: tuple[Segment, ...]
     warnings: tuple[str, ...]
     measurements: dict[str, float]
+    frame: int = 0  # The one that the volumes are of.
 
     def report(self) -> dict[str, Any]:
         """The object that `--json` prints."""

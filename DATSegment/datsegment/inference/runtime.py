@@ -1,6 +1,8 @@
 """One way to call the network, wherever it runs."""
 
+import threading
 from collections.abc import Callable
+from contextlib import suppress
 
 from datsegment.imaging.scan import Array
 from datsegment.inference.devices import choose_device
@@ -17,17 +19,32 @@ class Runtime:
         self.model, self.device = model, choose_device(device)
         self.notices: list[str] = []
         self._predict: Predict | None = None
+        self._loading = threading.Lock()
+
+    def warm_up(self) -> None:
+        """Loads the network in the background, as while a scan is read."""
+
+        def load() -> None:
+            with suppress(Exception):  # The first call meets the same error, and reports it.
+                self._loaded()
+
+        if self._predict is None:
+            threading.Thread(target=load).start()
 
     def __call__(self, inputs: Array) -> Array:
         try:
-            self._predict = self._predict or self._load()
-            return self._predict(inputs)
+            return self._loaded()(inputs)
         except MemoryError:
             if self.device == "cpu":
                 raise
             self.device, self._predict = "cpu", None
             self.notices.append("The GPU ran out of memory, so the CPU was used.")
             return self(inputs)
+
+    def _loaded(self) -> Predict:
+        with self._loading:
+            self._predict = self._predict or self._load()
+            return self._predict
 
     def _load(self) -> Predict:
         if self.device == "cpu":

@@ -1,12 +1,19 @@
 import csv
+import gzip
 import json
+import resource
 import shutil
+import struct
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from datsegment.imaging.reading import read_scan
+from datsegment.imaging.scan import Grid, Scan
 from datsegment.imaging.writing import write_scan
 
 
@@ -81,7 +88,7 @@ def test_an_input_is_never_replaced(segment, heart_file):
     ("arguments", "cause"),
     [
         ("missing.nii -o out", "does not exist"),
-        ("in -o out", "no DICOM scan"),
+        ("in/heart.nii.gz -o out --workers 2 --scheduler x", "not both"),
         ("in/heart.nii.gz -o out.png", "cannot be written as"),
         ("in/heart.nii.gz in/heart.nii.gz -o out.nii", "only one result"),
         ("in/heart.nii.gz -o out.nii --format mha", "contradicts"),
@@ -111,3 +118,43 @@ def test_demo(command):
 def test_models(command):
     status, output, _ = command("models")
     assert status == 0 and "cardiac: Cardiac" in output and "CC BY-NC-SA" in output
+
+
+def test_bad_scans_are_refused_within_8_gb(heart, heart_file, tmp_path):
+    (tmp_path / "empty").mkdir()
+    (tmp_path / "empty.nii.gz").touch()
+    Image.new("RGB", (64, 64)).save(tmp_path / "photo.png")
+    write_scan(heart.with_voxels(heart.voxels * 0), tmp_path / "blank.nrrd")
+    write_scan(Scan(heart.voxels, Grid((0.001, 0.001, 0.01))), tmp_path / "metres.nrrd")
+    header = bytearray(gzip.decompress(heart_file.read_bytes())[:400])
+    for name, side in (("huge.nii", 30000), ("hollow.nii", 990)):
+        struct.pack_into("<3h", header, 42, side, side, side)
+        (tmp_path / name).write_bytes(header)
+    causes = {
+        "empty": "no DICOM scan",
+        "empty.nii.gz": "cut short",
+        "photo.png": "grey 3D volume",
+        "blank.nrrd": "blank",
+        "metres.nrrd": "not plausible",
+        "huge.nii": "limit",
+        "hollow.nii": "cut short",
+    }
+    for name, cause in causes.items():
+        ended = subprocess.run(
+            [
+                sys.executable,
+                "-m",
+                "datsegment",
+                "segment",
+                tmp_path / name,
+                "--model",
+                "cardiac",
+                "-o",
+                tmp_path / "out",
+            ],
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (8 << 30, 8 << 30)),
+            capture_output=True,
+            text=True,
+        )
+        assert (ended.returncode, ended.stderr.count("\n")) == (2, 1) and cause in ended.stderr
+    assert not (tmp_path / "out").exists()

@@ -60,7 +60,9 @@ def segment_cine(
         if by_frame.any()
     )
     warnings = tuple(doubt.warning for doubt in found)
-    return Result(labels, Findings(segments, warnings, cardiac_measurements(volumes)))
+    return Result(
+        labels, Findings(segments, warnings, cardiac_measurements(volumes), end_diastole(volumes))
+    )
 
 
 class _Passes:

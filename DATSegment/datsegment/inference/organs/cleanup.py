@@ -28,7 +28,8 @@ def clean_up(scores: Scores, greys: GreyStack, card: OrganCard) -> dict[Label, O
     """Zero, in place, the scores of stray pieces, and describe the organs that stay."""
     values, rim = scores.values, _rim(scores, greys)
     voxel_ml = scores.frame.spacing_mm**2 * greys.slice_mm / 1000
-    classes, organs = _best_classes(values), {}
+    classes = _best_classes(values)
+    organs: dict[Label, Organ] = {}
     # A stray piece first goes to the next best class; what strays from that goes to none.
     for is_last in (False, True):
         for index, label in enumerate(card.labels, 1):

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from datsegment.errors import InputError
-from datsegment.imaging.hounsfield import is_ct_soft_tissue
+from datsegment.imaging.hounsfield import is_in_hounsfield_units
 from datsegment.imaging.labels import Label
 from datsegment.imaging.scan import Scan
 from datsegment.imaging.stack import SliceStack
@@ -29,7 +29,7 @@ def refuse_other_scans(scan: Scan, stack: SliceStack) -> None:
         raise InputError(
             f"The scan holds {len(scan.voxels)} volumes and the model takes one; give one phase."
         )
-    if not is_ct_soft_tissue(scan.voxels[0]):
+    if not is_in_hounsfield_units(scan.voxels[0]):
         raise InputError(
             f"The scan is not a CT in Hounsfield units (its values run from "
             f"{scan.voxels.min():.4g} to {scan.voxels.max():.4g}); give the CT as the scanner "

@@ -68,10 +68,11 @@ class Passes:
         areas = sighting.areas_mm2
         areas = areas * (areas >= LEAST_AREA_MM2)
         region = self._region(sighting.middles, areas[:, self.regional])
-        wanted = region | areas[:, self.far_reaching].any(axis=1)
-        if not wanted.any():
+        if not region.any():
             return None
-        frame = self._aim(sighting.sure[region if region.any() else wanted], sighting.frame)
+        (runs,) = pieces(np.atleast_2d(region | areas[:, self.far_reaching].any(axis=1)))
+        wanted = runs == runs[region][0]
+        frame = self._aim(sighting.sure[region], sighting.frame)
         near = self._between_neighbours(sighting.middles, region)
         span = self._between_neighbours(sighting.middles, wanted)
         settings, middles = self.card.input, [span.start]
@@ -117,7 +118,7 @@ class Passes:
 
     def _region(self, middles: Array, areas: Array) -> Array:
         """The unbroken run of searched slices that shows the most organs, and most of each."""
-        (runs,) = pieces(areas.any(axis=1)[None])
+        (runs,) = pieces(np.atleast_2d(areas.any(axis=1)))
         evidence = np.bincount(runs, np.sqrt(areas).sum(axis=1))
         run = (runs == evidence.argmax()) & (runs > 0)
         after_mm = np.subtract.outer(middles, middles).T * self.greys.slice_mm
@@ -128,10 +129,10 @@ class Passes:
         """The slices between the last searched one that was empty and the next."""
         (found,) = chosen.nonzero()
         bounds = [0, *middles.tolist(), self.count - 1]
-        return range(bounds[found[0]], bounds[found[-1] + 2] + 1) if len(found) else range(0)
+        return range(bounds[found[0]], bounds[found[-1] + 2] + 1)
 
     def _aim(self, sure: Array, searched: Frame) -> Frame:
-        box = bounding_box(sure[:, 1:].any(axis=(0, 1)))
+        box = bounding_box(np.asarray(sure[:, 1:].any(axis=(0, 1))))
         assert box
         low, high = np.array([[side.start, side.stop - 1] for side in box[::-1]]).T
         x, y = searched.corner_mm + (low + high) / 2 * searched.spacing_mm

@@ -4,13 +4,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from datsegment.imaging.labels import Label
 from datsegment.imaging.scan import Scan
 from datsegment.imaging.stack import stack_by_orientation
 from datsegment.inference.card import OrganCard
 from datsegment.inference.doubt import capped
 from datsegment.inference.organs import doubts
-from datsegment.inference.organs.cleanup import Organ, clean_up
+from datsegment.inference.organs.cleanup import clean_up
+from datsegment.inference.organs.orientation import refuse_wrong_orientation
 from datsegment.inference.organs.passes import Passes
 from datsegment.inference.organs.restore import restore_labels
 from datsegment.inference.prepare import axial_greys
@@ -31,24 +31,20 @@ def segment_organs(
     sighting = passes.search()
     scores = passes.close_look(sighting, on_progress)
     labels = scan.with_voxels(np.zeros(scan.voxels.shape, np.uint8))
-    organs = _believed(clean_up(scores, greys, card), card) if scores else {}
-    if scores:
+    organs = clean_up(scores, greys, card) if scores else {}
+    # Organs lie beside each other: one alone is some other part of the body.
+    if scores and sum(organ.confidence >= SURE_ORGAN for organ in organs.values()) > 1:
         values = {card.class_of_name[label.name]: label.value for label in organs}
         restore_labels(scores, greys, stack.pixel_mm, values, into=stack.arrange(labels.voxels)[0])
     volumes, means = organ_measurements(scan, labels, card.labels)
     organs = {label: organs[label] for label in volumes}
     found = list(doubts.about_scan(scan, stack))
     found += doubts.about_organs(organs, volumes, card) if organs else [doubts.NO_ORGANS]
+    # It costs passes, so only where the organs look wrong.
+    if any(doubt.about for doubt in found):
+        refuse_wrong_orientation(passes, sighting)
     segments = tuple(
         Segment(label, volumes[label], capped(organ.confidence, label, found), organ.cut_by_edge)
         for label, organ in organs.items()
     )
     return Result(labels, Findings(segments, tuple(doubt.warning for doubt in found), means))
-
-
-def _believed(organs: dict[Label, Organ], card: OrganCard) -> dict[Label, Organ]:
-    """Organs lie beside each other: one alone is some other part of the body."""
-    sure = {label: organ for label, organ in organs.items() if organ.confidence >= SURE_ORGAN}
-    if len(sure) > 1:
-        return organs
-    return {lb: organ for lb, organ in sure.items() if lb.name in card.postprocessing.beyond_region}
