@@ -93,6 +93,86 @@ def test_an_acdc_scan_gives_three_editable_segments():
     assert [mask(node, name, volume).sum() for name in NAMES] == before
 
 
+def test_a_ct_gets_the_abdominal_model_and_eight_coded_organs():
+    scan = Path(os.environ["DATSEGMENT_TEST_CT"])
+    if not scan.exists():
+        raise Skipped("the public scans are not in ../shared/data")
+    volume = slicer.util.loadVolume(str(scan))
+    assert "Abdominal" in widget("modelSelector").currentText
+    assert "Aorta: at least" in segment()
+    (node,) = results()
+    assert node.GetSegmentation().GetNumberOfSegments() == 8
+    logic = slicer.modules.terminologies.logic()
+    for name, code, sign in (("Left kidney", "7771000", -1), ("Right kidney", "24028007", 1)):
+        segment_id = node.GetSegmentation().GetSegmentIdBySegmentName(name)
+        entry = slicer.vtkSlicerTerminologyEntry()
+        logic.DeserializeTerminologyEntry(
+            node.GetSegmentation().GetSegment(segment_id).GetTerminology(), entry
+        )
+        assert logic.UpdateEntryFromLoadedTerminologies(entry, [], [])
+        assert entry.GetTypeModifierObject().GetCodeValue() == code
+        assert sign * node.GetSegmentCenterRAS(segment_id)[0] > 30
+        assert mask(node, name, volume).sum() > 3000
+
+
+def test_a_chosen_model_stands_and_refuses_the_wrong_scan():
+    show_heart()
+    models = widget("modelSelector")
+    models.currentIndex = models.findText("Abdominal", qt.Qt.MatchContains)
+    show_heart()
+    assert "Hounsfield" in segment() and results() == []
+
+
+def cases_in(folder):
+    for name in ("a", "b ü"):
+        assert slicer.util.saveNode(show_heart(), f"{folder}/{name}.nrrd")
+    return {"model": "cardiac", "inputFolder": folder, "outputFolder": f"{folder}/out"}
+
+
+def finish(node):
+    deadline, progress = time.monotonic() + 120, set()
+    while node.IsBusy():
+        assert time.monotonic() < deadline
+        progress.add(node.GetProgress())
+        slicer.app.processEvents()
+        time.sleep(0.005)
+    return progress
+
+
+def test_the_batch_module_runs_from_a_script_with_progress():
+    with tempfile.TemporaryDirectory() as folder:
+        parameters = cases_in(folder)
+        node = slicer.cli.run(slicer.modules.datsegmentbatch, None, parameters)
+        assert any(0 < percent < 100 for percent in finish(node))
+        assert node.GetStatusString() == "Completed", node.GetErrorText()
+        loaded = slicer.util.loadSegmentation(f"{folder}/out/b ü.seg.nrrd")
+        assert loaded.GetSegmentation().GetNumberOfSegments() == 3
+        Path(folder, "bad.nii").touch()
+        finish(slicer.cli.run(slicer.modules.datsegmentbatch, node, {"workers": 2}))
+        assert node.GetStatus() == node.CompletedWithErrors and "bad.nii" in node.GetErrorText()
+
+
+def test_the_batch_module_runs_from_its_panel():
+    slicer.util.selectModule("DATSegmentBatch")
+    panel = slicer.modules.datsegmentbatch.widgetRepresentation()
+    with tempfile.TemporaryDirectory() as folder:
+        for name, value in (cases_in(folder) | {"format": "stl"}).items():
+            control = slicer.util.findChild(panel, name)
+            if name.endswith("Folder"):
+                control.directory = value
+            else:
+                slicer.util.findChildren(control, text=value)[0].click()
+        node = panel.currentCommandLineModuleNode()
+        slicer.util.findChild(panel, "ApplyPushButton").click()
+        finish(node)
+        slicer.util.selectModule("DATSegment")
+        assert node.GetStatusString() == "Completed", node.GetErrorText()
+        surface, true = slicer.util.loadModel(f"{folder}/out/a.stl"), [0.0] * 6
+        slicer.util.getNodesByClass("vtkMRMLScalarVolumeNode")[0].GetRASBounds(true)
+        bounds = surface.GetPolyData().GetBounds()
+        assert true[0] < bounds[0] < bounds[1] < true[1] and true[2] < bounds[2] < true[3]
+
+
 def test_the_input_follows_the_volume_on_show_until_one_is_chosen():
     first, second = show_heart(), show_heart()
     assert widget("inputSelector").currentNode() is second

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from samples import ACDC_SCAN, DATA, ROOT
+from samples import ACDC_SCAN, CT_SCAN, DATA, ROOT
 
 SCRIPT = Path(__file__).with_name("scenarios.py")
 
@@ -26,11 +26,12 @@ def outcomes(tmp_path_factory):
     environment = os.environ | {
         "DATSEGMENT_TEST_OUTCOMES": str(folder / "outcomes.json"),
         "DATSEGMENT_TEST_SCAN": str(DATA / ACDC_SCAN),
+        "DATSEGMENT_TEST_CT": str(DATA / CT_SCAN),
         "PYTHONPATH": str(folder / "path"),
         "TMPDIR": str(folder),
     }
     options = ["--no-splash", "--exit-after-startup", "--python-script", SCRIPT]
-    module = ["--additional-module-paths", ROOT / "DATSegment"]
+    module = ["--additional-module-paths", ROOT / "DATSegment", ROOT / "DATSegment/DATSegmentBatch"]
     subprocess.run(
         [os.environ["SLICER"], *options, *module], env=environment, timeout=600, check=True
     )

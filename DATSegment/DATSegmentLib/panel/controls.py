@@ -6,7 +6,7 @@ import qt
 import slicer
 from slicer.i18n import tr as _
 
-from datsegment.inference.catalog import bundled_folders, bundled_title
+from datsegment.inference.catalog import bundled_field, bundled_folders
 from datsegment.inference.result import Findings
 
 # These read on both the light and the dark theme.
@@ -22,7 +22,10 @@ class Controls:
         self.input.setMRMLScene(slicer.mrmlScene)
         self.model = _named(qt.QComboBox(), "modelSelector")
         for folder in bundled_folders().values():
-            self.model.addItem(bundled_title(folder), str(folder))
+            self.model.addItem(bundled_field(folder, "title"), str(folder))
+        self._model_is_chosen = False
+        for signal in ("activated(int)", "currentIndexChanged(int)"):
+            self.model.connect(signal, self._on_model_chosen)
         self.device = _named(qt.QComboBox(), "deviceSelector")
         for device, title in (
             ("auto", _("Automatic")),
@@ -52,6 +55,16 @@ class Controls:
         layout.addWidget(self.status)
         self.show_idle()
 
+    def suggest_model(self, task: str) -> None:
+        """Until the user chooses one."""
+        tasks = [bundled_field(folder, "task") for folder in bundled_folders().values()]
+        if task in tasks and not self._model_is_chosen:
+            self.model.currentIndex = tasks.index(task)
+            self._model_is_chosen = False
+
+    def forget_model_choice(self) -> None:
+        self._model_is_chosen = False
+
     def show_busy(self) -> None:
         self._show(_("Segmenting..."), "", busy=True)
         self.progress.setRange(0, 0)
@@ -68,8 +81,11 @@ class Controls:
 
     def show_findings(self, findings: Findings) -> None:
         line = _("{name}: {volume:.0f} mL, confidence {confidence:.2f}")
+        cut = _("{name}: at least {volume:.0f} mL, confidence {confidence:.2f}")
         lines = [
-            line.format(name=s.label.name, volume=s.volume_ml, confidence=s.confidence)
+            (cut if s.cut_by_edge else line).format(
+                name=s.label.name, volume=s.volume_ml, confidence=s.confidence
+            )
             for s in findings.segments
         ]
         if lines:
@@ -77,6 +93,9 @@ class Controls:
         self._show(
             "\n".join([*findings.warnings, *lines]), WARNING_STYLE if findings.warnings else ""
         )
+
+    def _on_model_chosen(self, index: int) -> None:
+        self._model_is_chosen = True
 
     def _show(self, text: str, style: str, busy: bool = False) -> None:
         self.status.text, self.status.styleSheet = text, style

@@ -17,7 +17,7 @@ from DATSegmentLib.panel.controls import Controls
 from DATSegmentLib.panel.editor import EmbeddedEditor
 from DATSegmentLib.panel.worker_client import Listener, WorkerClient
 from DATSegmentLib.scene.segmentations import add_segmentation
-from DATSegmentLib.scene.volumes import check_unchanged, scan_from_volume
+from DATSegmentLib.scene.volumes import check_unchanged, likely_task, scan_from_volume
 
 
 class Panel:
@@ -26,6 +26,7 @@ class Panel:
         layout.addWidget(self.editor.widget)
         self.controls.segment.connect("clicked()", self.segment)
         self.controls.cancel.connect("clicked()", self.cancel)
+        self.controls.input.connect("currentNodeChanged(vtkMRMLNode*)", self._suggest_model)
         self._followed: Any = None
         scene, selection = slicer.mrmlScene, slicer.app.applicationLogic().GetSelectionNode()
         shown_by = [selection, *slicer.util.getNodesByClass("vtkMRMLSliceCompositeNode")]
@@ -42,6 +43,7 @@ class Panel:
 
     def enter(self) -> None:
         self._follow_volume_on_show()
+        self._suggest_model(self.controls.input.currentNode())
         self.editor.enter()
         if packages.are_installed():
             self.worker.warm_up()
@@ -60,6 +62,7 @@ class Panel:
             volume = controls.input.currentNode()
             if volume is None:
                 raise InputError(_("There is no input volume; load a scan first."))
+            self._suggest_model(volume)  # Its voxels may have come after it was chosen.
             scan, model = scan_from_volume(volume), Path(controls.model.currentData)
             controls.show_busy()
             packages.ensure_installed()
@@ -88,12 +91,18 @@ class Panel:
             self._followed = shown
             if shown is not None and shown is not self.controls.input.currentNode():
                 self.controls.input.setCurrentNode(shown)
+            self._suggest_model(self.controls.input.currentNode())
+
+    def _suggest_model(self, volume: Any) -> None:
+        if task := likely_task(volume):
+            self.controls.suggest_model(task)
 
     def _on_scene_closing(self) -> None:
         if self.worker.is_busy:
             self.worker.stop()
         self.editor.release()
         self.editor.widget.setSegmentationNode(None)
+        self.controls.forget_model_choice()
         self.controls.show_idle()
 
     @contextmanager

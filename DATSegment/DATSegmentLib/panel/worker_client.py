@@ -2,7 +2,6 @@
 
 import json
 import logging
-import sys
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -16,13 +15,8 @@ from datsegment.imaging.scan import Scan
 from datsegment.inference.jobs import LABELS_FILE, SCAN_FILE, Job, Reply, to_line
 from datsegment.inference.result import Result
 from datsegment.settings import parse
-from DATSegmentLib import MODULE_FOLDER
+from DATSegmentLib.engine_process import engine_command
 
-# Slicer's path lacks the module's folder, and may hold another `datsegment`.
-START = (
-    "import sys; sys.path.insert(0, sys.argv[1]); "
-    "from datsegment.inference.worker import main; main()"
-)
 KILL_WAIT_MS = 500
 
 
@@ -43,9 +37,7 @@ class _Running:
 
 class WorkerClient:
     def __init__(self) -> None:
-        # sys.executable is a launcher, which hides crashes and leaves Python running when killed.
-        launcher = Path(sys.executable)
-        self.program = str(launcher.with_stem("python-real"))
+        self.program, *self.arguments = engine_command("datsegment.inference.worker")
         self.process: Any = qt.QProcess()
         self._running: _Running | None = None
         self.process.connect("readyReadStandardOutput()", self._read_replies)
@@ -59,7 +51,7 @@ class WorkerClient:
 
     def warm_up(self) -> None:
         if self.process.state() == qt.QProcess.NotRunning:
-            self.process.start(self.program, ["-P", "-c", START, str(MODULE_FOLDER)])
+            self.process.start(self.program, self.arguments)
 
     def segment(self, scan: Scan, model: Path, device: str, listener: Listener) -> None:
         folder = tempfile.TemporaryDirectory(prefix="datsegment-", ignore_cleanup_errors=True)

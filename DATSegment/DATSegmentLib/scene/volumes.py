@@ -8,6 +8,7 @@ from vtkmodules.vtkCommonMath import vtkMatrix4x4
 
 from datsegment.errors import InputError
 from datsegment.imaging.checks import check_size
+from datsegment.imaging.hounsfield import is_in_hounsfield_units
 from datsegment.imaging.scan import Array, Grid, Scan
 
 RAS_TO_LPS = np.array([-1.0, -1.0, 1.0])
@@ -28,6 +29,15 @@ def check_unchanged(volume: Any, scan: Scan) -> None:
         raise InputError("The volume was deleted while it was being segmented; choose another.")
     if not np.array_equal(_voxels(volume), scan.voxels, equal_nan=True):
         raise InputError("The volume changed while it was being segmented; click Segment again.")
+
+
+def likely_task(volume: Any) -> str | None:
+    if volume is None:
+        return None
+    try:
+        return "organs" if is_in_hounsfield_units(_voxels(volume)[0]) else "cine"
+    except InputError:
+        return None
 
 
 def ijk_to_ras(volume: Any) -> vtkMatrix4x4:
