@@ -25,6 +25,14 @@ from datsegment.inference.torch_runtime import load_network
 OPSET = 17
 
 
+class _ClassSoftmax(nn.Module):
+    """Spelt out: ONNX Runtime's own is ten times slower along any axis but the last."""
+
+    def forward(self, logits: torch.Tensor) -> torch.Tensor:
+        odds = (logits - logits.amax(dim=1, keepdim=True)).exp()
+        return odds / odds.sum(dim=1, keepdim=True)
+
+
 def write_weights(folder: Path, network: nn.Module, card: Card) -> None:
     tensors = {
         name: (tensor.half() if tensor.is_floating_point() else tensor).cpu().contiguous()
@@ -67,7 +75,7 @@ def _traced(model: Model) -> bytes:
         # Tracing is deprecated, but it alone gives a lean graph that keeps the weights' names.
         warnings.simplefilter("ignore")
         torch.onnx.export(
-            nn.Sequential(load_network(model, torch.device("cpu")), nn.Softmax(dim=1)).eval(),
+            nn.Sequential(load_network(model, torch.device("cpu")), _ClassSoftmax()).eval(),
             (torch.zeros(1, settings.channels, *settings.shape),),
             graph,  # type: ignore[arg-type]
             input_names=["slices"],

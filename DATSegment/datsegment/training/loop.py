@@ -12,7 +12,8 @@ from torch.nn import ModuleDict
 from torch.optim.swa_utils import AveragedModel, update_bn
 
 from datsegment.errors import InputError
-from datsegment.inference.torch_runtime import build_network
+from datsegment.inference.model import Model
+from datsegment.inference.torch_runtime import build_network, load_network
 from datsegment.progress import ProgressBar
 from datsegment.training.cache import View
 from datsegment.training.checkpoint import (
@@ -41,13 +42,23 @@ SAMPLERS: dict[str, Callable[..., CineSampler | OrganSampler]] = {
 
 
 class Trainer:
-    def __init__(self, recipe: Recipe, views: list[View], device: torch.device, work: Path) -> None:
+    def __init__(
+        self,
+        recipe: Recipe,
+        views: list[View],
+        device: torch.device,
+        work: Path,
+        start: Model | None = None,
+    ) -> None:
         self.recipe, self.device, self.work = recipe, device, work
         sampler = SAMPLERS[recipe.model.task]
-        self.training = sampler([view for view in views if not view.is_validation], recipe, device)
+        learnt = [view for view in views if recipe.train_on_validation or not view.is_validation]
+        self.training = sampler(learnt, recipe, device)
         self.validation = sampler([view for view in views if view.is_validation], recipe, device)
         torch.manual_seed(recipe.seed)
-        self.network = build_network(recipe.model, device)
+        self.network = (
+            load_network(start, device).train() if start else build_network(recipe.model, device)
+        )
         self.average = AveragedModel(self.network)
         self.saved = ModuleDict({"latest": self.network, "average": self.average})
         self.optimisers = make_optimisers(self.network, recipe.optimiser)
@@ -55,7 +66,7 @@ class Trainer:
         self.half = half_precision(device)
         self.scaler = torch.amp.GradScaler(device.type, enabled=self.half == torch.float16)
         self.checkpoint = work / CHECKPOINT_FILE
-        self.state = RunState(_identity(recipe, views))
+        self.state = RunState(_identity(recipe, views, start))
         if self.checkpoint.exists():
             identity = self.state.identity
             self.state = load_checkpoint(self.checkpoint, identity, self.saved, self.optimisers)
@@ -116,6 +127,8 @@ class Trainer:
             f"Trained for {state.step} steps ({last['epoch']:.3g} epochs) in "
             f"{state.seconds / 60:.1f} minutes, to a validation Dice of {last['dice']:.1f}."
         )
+        if self.recipe.train_on_validation:
+            summary += " It learnt from those patients too, so that figure is no test."
         if last["dice"] < best - NOTABLE_DICE_LOSS:
             summary += f" The model got worse on the way: it had reached {best:.1f}."
         return summary
@@ -158,8 +171,8 @@ def half_precision(device: torch.device) -> torch.dtype | None:
     return None
 
 
-def _identity(recipe: Recipe, views: list[View]) -> str:
-    checksum = zlib.crc32(to_yaml(recipe).encode())
+def _identity(recipe: Recipe, views: list[View], start: Model | None) -> str:
+    checksum = zlib.crc32(f"{to_yaml(recipe)}{start.card.crc32 if start else ''}".encode())
     for view in views:
         checksum = zlib.crc32(view.pixels.tobytes() + view.classes.tobytes(), checksum)
     return str(checksum)

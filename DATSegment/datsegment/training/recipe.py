@@ -94,6 +94,7 @@ class Recipe:
     loss: Loss
     validate_every_nth_patient: int
     validation_patients: tuple[str, ...] = ()
+    train_on_validation: bool = False  # For a last run, once the recipe is settled.
     average_share: float = 0
 
     def __post_init__(self) -> None:
@@ -139,9 +140,18 @@ def find_recipe(name_or_file: str) -> Recipe:
         raise InputError(
             f"There is no recipe '{name_or_file}'; give {', '.join(bundled)} or a YAML file."
         )
-    fields = _with_preset(read_yaml(path), path.name)
+    fields = _with_preset(_with_base(read_yaml(path), bundled, path.name), path.name)
     card_fields = fields.get("model") if isinstance(fields, dict) else None
     return parse(for_task(RECIPES, card_fields, path.name), fields, path.name)
+
+
+def _with_base(fields: Any, bundled: dict[str, Path], file_name: str) -> Any:
+    match fields:
+        case {"base": name, **changes}:
+            if str(name) not in bundled:
+                raise InputError(f"In {file_name}, 'base' must be one of {', '.join(bundled)}.")
+            return _with_base(read_yaml(bundled[name]), bundled, file_name) | changes
+    return fields
 
 
 def _with_preset(fields: Any, file_name: str) -> Any:

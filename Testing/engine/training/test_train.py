@@ -8,7 +8,9 @@ from safetensors.numpy import load_file
 
 from datsegment.errors import InputError
 from datsegment.inference.model import find_model
-from datsegment.networks.presets import PRESETS
+from datsegment.inference.onnx_runtime import OnnxRuntime
+from datsegment.inference.torch_runtime import TorchRuntime
+from datsegment.networks.presets import PRESETS, ShiftedUnetSettings
 from datsegment.training import loop
 from datsegment.training.cache import write_cache
 from datsegment.training.loop import Trainer
@@ -33,8 +35,9 @@ def test_the_paper_recipe_is_the_papers():
     assert (recipe.model.network, recipe.model.input.size) == (PRESETS["paper"], 224)
 
 
-def test_the_bundled_card_is_its_recipes(model):
-    assert replace(model.card, accuracy=None, crc32=None) == find_recipe("cardiac").model
+@pytest.mark.parametrize("name", ["abdomen", "cardiac"])
+def test_the_bundled_card_is_its_recipes(name):
+    assert replace(find_model(name).card, accuracy=None, crc32=None) == find_recipe(name).model
 
 
 def test_the_loss_is_equation_23():
@@ -43,7 +46,8 @@ def test_the_loss_is_equation_23():
     p, g = logits.softmax(1), torch.stack([labels == c for c in range(3)], 1).float()
     dice = sum(1 - 2 * (p[:, c] * g[:, c]).sum() / (p[:, c] + g[:, c]).sum() for c in (1, 2)) / 2
     expected = 0.4 * torch.nn.functional.cross_entropy(logits, labels) + 0.6 * dice
-    assert abs(segmentation_loss(logits, g, Loss(0.4, 0.6)) - expected) < 1e-3
+    for truth in (g, labels):
+        assert abs(segmentation_loss(logits, truth, Loss(0.4, 0.6)) - expected) < 1e-3
 
 
 def test_muon_evens_out_singular_values():
@@ -109,7 +113,7 @@ def test_mixed_precision_gives_nearly_the_same_losses(recipe, views, tmp_path, m
 def test_a_killed_run_resumes_on_a_bare_machine(start_without, command, recipe, views, tmp_path):
     recipe, new = replace(recipe, epochs=1e6), tmp_path / "new"
     write_cache(tmp_path / "cache", views, recipe)
-    absent = ["SimpleITK", "onnx", "onnxruntime", "scipy", "matplotlib", "tqdm"]
+    absent = ["SimpleITK", "PIL", "onnx", "onnxruntime", "scipy", "matplotlib", "tqdm"]
     arguments = ("train", saved(recipe, tmp_path), "--data", tmp_path / "cache", "-o", new)
     process = start_without(absent, *arguments, "--max-minutes", 0.1)
     while process.poll() is None and not (tmp_path / "new.work/checkpoint.safetensors").exists():
@@ -128,3 +132,13 @@ def test_a_killed_run_resumes_on_a_bare_machine(start_without, command, recipe, 
 def test_training_without_pytorch_names_the_extra(start_without, dataset, tmp_path):
     process = start_without(["torch"], "train", "cardiac", "--data", dataset, "-o", tmp_path / "m")
     assert "extra 'train'" in process.communicate()[0] and process.returncode == 2
+
+
+def test_a_recipe_may_name_the_shifted_network(command, recipe, dataset, tmp_path):
+    network = ShiftedUnetSettings(8, (16, 16), head_width=8)
+    model = replace(recipe.model, architecture="shifted_unet", network=network)
+    recipe = saved(replace(recipe, model=model, epochs=1), tmp_path)
+    assert command("train", recipe, "--data", dataset, "-o", tmp_path / "new")[0] == 0
+    new, inputs = find_model(str(tmp_path / "new")), torch.rand(2, 3, 32, 32).numpy()
+    assert new.card.network == network
+    assert abs(OnnxRuntime(new)(inputs) - TorchRuntime(new, "cpu")(inputs)).max() < 1e-3

@@ -32,7 +32,8 @@ def random_points(
     tilt = math.tan(math.radians(limits.tilt_degrees))
     z = x * draws.within(tilt, 1, 1, 1) + y * draws.within(tilt, 1, 1, 1) + warp[:, 2:]
     z = z + draws.within(0.5, 1, 1, 1) * slice_mm[EACH]
-    step_mm = draws.between(*map(math.log, limits.slice_mm), 1, 1, 1).exp()
+    thinnest, thickest = limits.slice_mm
+    step_mm = draws.between(math.log(thinnest), math.log(thickest), 1, 1, 1).exp()
     # The rest lie on the scan's own slices, where the labels are exact.
     oblique = draws.chance(limits.oblique_share, 1, 1, 1)
     step_mm = torch.where(oblique, step_mm, slice_mm[EACH])

@@ -21,9 +21,8 @@ def organ_views(image: Scan, classes: Array, card: OrganCard, is_validation: boo
         max=len(slices) - 1
     )
     size = greys.pixels.shape[:0:-1]
-    shrunk = np.stack(
-        [Image.fromarray(slices[index]).resize(size, Image.Resampling.NEAREST) for index in middles]
-    )
+    pictures = (Image.fromarray(slices[index]) for index in middles)
+    shrunk = np.stack([np.asarray(p.resize(size, Image.Resampling.NEAREST)) for p in pictures])
     points = np.argwhere(shrunk.any(axis=0))
     centre = (points.min(axis=0) + points.max(axis=0)) / 2
     reach_mm = np.multiply(card.input.shape, REACH * card.input.widest_spacing_mm)

@@ -1,4 +1,4 @@
-# Made the bundled abdomen weights, from the 18 training volumes of Synapse.
+# The first of the two runs that made the bundled abdomen weights; `abdomen-all` is the second.
 model:
   format_version: 1
   title: Abdominal CT (eight organs)
@@ -64,7 +64,7 @@ model:
   training_data:
     description: >-
       Synapse (Landman et al., MICCAI Multi-Atlas Labeling Beyond the Cranial Vault, 2015):
-      portal-venous CT of 14 patients of one hospital, with the challenge's labels.
+      portal-venous CT of 18 patients of one hospital, with the challenge's labels.
     terms: For research only.
     slice_mm: [2.5, 5]
   limits:
