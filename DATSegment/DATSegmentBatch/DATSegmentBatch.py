@@ -21,19 +21,19 @@ def chosen(value: str) -> str:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
-    for flag in ("--model", "--model-folder", "--input-folder", "--input-file", "--output-folder"):
+    for flag in ("--model", "--modelFolder", "--inputFolder", "--inputFile", "--outputFolder"):
         parser.add_argument(flag, type=chosen)
     known, options = parser.parse_known_args()
     sys.path[:0] = map(str, HOMES[:1])
     from datsegment.cli.main import main as datsegment
 
-    inputs = [path for path in (known.input_folder, known.input_file) if path]
-    if not (inputs and known.output_folder):
+    inputs = [path for path in (known.inputFolder, known.inputFile) if path]
+    if not (inputs and known.outputFolder):
         print("Choose an input folder or file, and an output folder.", file=sys.stderr)
         return 2
     print("<filter-start><filter-name>Segmenting</filter-name></filter-start>", flush=True)
-    options += [f"--model={known.model_folder or known.model or 'abdomen'}", "--slicer-progress"]
-    status = datsegment(["segment", f"--output={known.output_folder}", *options, "--", *inputs])
+    options += [f"--model={known.modelFolder or known.model or 'abdomen'}", "--slicer-progress"]
+    status = datsegment(["segment", f"--output={known.outputFolder}", *options, "--", *inputs])
     print("<filter-end><filter-name>Segmenting</filter-name></filter-end>", flush=True)
     return status
 

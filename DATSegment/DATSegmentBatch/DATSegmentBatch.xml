@@ -19,21 +19,21 @@
     </string-enumeration>
     <directory>
       <name>inputFolder</name>
-      <longflag>input-folder</longflag>
+      <longflag>inputFolder</longflag>
       <channel>input</channel>
       <label>Input folder</label>
       <description>A folder of cases, or the DICOM folder of one.</description>
     </directory>
     <file fileExtensions=".csv,.nii,.nii.gz,.nrrd,.mha,.dcm">
       <name>inputFile</name>
-      <longflag>input-file</longflag>
+      <longflag>inputFile</longflag>
       <channel>input</channel>
       <label>Or input file</label>
       <description>A CSV list of cases, or one scan.</description>
     </file>
     <directory>
       <name>outputFolder</name>
-      <longflag>output-folder</longflag>
+      <longflag>outputFolder</longflag>
       <channel>output</channel>
       <label>Output folder</label>
       <description>Gets a result for each case, summary.csv and index.html.</description>
@@ -59,7 +59,7 @@
     <description>Less usual choices</description>
     <directory>
       <name>modelFolder</name>
-      <longflag>model-folder</longflag>
+      <longflag>modelFolder</longflag>
       <channel>input</channel>
       <label>Own model</label>
       <description>A model's folder, used instead of the bundled model.</description>

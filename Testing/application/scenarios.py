@@ -124,7 +124,7 @@ def test_a_chosen_model_stands_and_refuses_the_wrong_scan():
 
 
 def cases_in(folder):
-    for name in ("a", "b ü"):
+    for name in ("a", "b ü", "c", "d", "e", "f"):
         assert slicer.util.saveNode(show_heart(), f"{folder}/{name}.nrrd")
     return {"model": "cardiac", "inputFolder": folder, "outputFolder": f"{folder}/out"}
 

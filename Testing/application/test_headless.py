@@ -25,7 +25,7 @@ def test_the_launcher_runs_the_module_as_a_package_lays_it_out(heart, tmp_path):
     (tmp_path / "qt-scripted-modules").symlink_to(MODULE)
     save(headers(heart), tmp_path / "case")
     script = tmp_path / "cli-modules" / "DATSegmentBatch.py"
-    folders = ["--input-folder", tmp_path / "case", "--output-folder", tmp_path / "out"]
+    folders = ["--inputFolder", tmp_path / "case", "--outputFolder", tmp_path / "out"]
     launch = ["--launch", "python-real", script, *folders, "--format", "dcm"]
     assert slicer(*launch, "--model", "abdomen") != 0
     assert slicer(*launch, "--model", "cardiac") == 0

@@ -45,7 +45,7 @@ def read_case_list(path: Path) -> list[tuple[Path, str | None]]:
     column = _path_column(columns, headings, path)
     series = headings.index("series") if "series" in headings else None
     return [
-        (located(_cell(row, column)), _cell(row, series) or None)
+        (located(_cell(row, column)), _series(_cell(row, series)))
         for row in rows[top + 1 :]
         if _cell(row, column)
     ]
@@ -74,6 +74,11 @@ def _path_column(columns: list[int], headings: Row, path: Path) -> int:
             "paths; head only the scans' column 'path'."
         )
     return (named or columns)[0]
+
+
+def _series(cell: str) -> str | None:
+    """A column of numbers with gaps is often saved as 4.0."""
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", cell) or None
 
 
 def _cell(row: Row, column: int | None) -> str:

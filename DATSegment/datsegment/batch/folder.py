@@ -83,7 +83,9 @@ class OutputFolder:
             scratch.write_text(json.dumps(record))
         _move(task.target.with_name(OVERVIEW_FILE), self.path / overview_of(record))
         for part in task.target.with_name(PARTS_FOLDER).glob("*"):
-            _move(part, self.path / SURFACES_FOLDER / name / part.name)
+            target = self.path / SURFACES_FOLDER / name / part.name
+            if self.overwrite or not target.exists():
+                _move(part, target)
         _move(task.target, self.path / file)
         shutil.rmtree(task.target.parent, ignore_errors=True)
         self.records[file.casefold()] = record

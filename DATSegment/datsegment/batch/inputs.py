@@ -1,5 +1,6 @@
 """From what the user names, such as a folder of cases or a list, to the cases."""
 
+import glob
 import hashlib
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +9,7 @@ from datsegment.batch.case_list import read_case_list
 from datsegment.imaging.formats import case_name, image_ending
 
 RECORDS_FOLDER = ".datsegment"
+LONGEST_NAME = 150  # File systems allow 255 bytes.
 LIST_ENDINGS = (".csv", ".tsv", ".txt")
 
 
@@ -19,14 +21,21 @@ class Input:
 
     def stamp(self) -> str:
         """Changes when the input does, and costs no reading. It reveals no path."""
-        files = sorted(self.path.rglob("*")) if self.path.is_dir() else [self.path]
-        if image_ending(self.path) in ("mhd", "nhdr"):  # Their voxels lie in another file.
-            files = [
-                f for f in sorted(self.path.parent.iterdir()) if f.name.startswith(self.path.stem)
-            ]
-        states = [(f.name, f.stat().st_size, f.stat().st_mtime_ns) for f in files if f.is_file()]
+        try:
+            states = [(f.name, f.stat().st_size, f.stat().st_mtime_ns) for f in self._files()]
+        except OSError:  # Reading it will give the cause, and for this case alone.
+            states = []
         described = ascii((str(self.path.resolve()), self.series, states))
         return hashlib.sha256(described.encode()).hexdigest()[:16]
+
+    def _files(self) -> list[Path]:
+        if image_ending(self.path) in ("mhd", "nhdr"):  # Their voxels lie in another file.
+            files = self.path.parent.glob(f"{glob.escape(self.path.stem)}.*")
+        elif self.path.is_dir():
+            files = self.path.rglob("*")
+        else:
+            return [self.path]
+        return sorted(filter(Path.is_file, files))
 
 
 def find_inputs(named: list[Path], series: str | None, output: Path) -> list[Input]:
@@ -83,4 +92,4 @@ def _entries(folder: Path, output: Path) -> list[Path]:
 
 
 def _nested_name(case: Path, root: Path) -> str:
-    return "_".join([*case.relative_to(root).parts[:-1], case_name(case)])
+    return "_".join([*case.relative_to(root).parts[:-1], case_name(case)])[-LONGEST_NAME:]

@@ -54,7 +54,7 @@ def test_a_list_reads_the_same_however_it_was_saved(tmp_path, text):
 
 def test_a_missing_first_case_is_no_heading_and_rows_choose_their_series(tmp_path):
     touch(tmp_path, "scan2/x")
-    (tmp_path / "list.csv").write_text("path,series\nscan1,\nscan2,4")
+    (tmp_path / "list.csv").write_text("path,series\nscan1,\nscan2,4.0")
     found = find_inputs([tmp_path / "list.csv"], "9", Path("out"))
     assert [(case.name, case.series) for case in found] == [("scan1", "9"), ("scan2", "4")]
     (tmp_path / "list.csv").write_text("scan1\nscan2")

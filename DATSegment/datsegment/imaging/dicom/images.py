@@ -99,11 +99,11 @@ def read_images(path: Path) -> list[Image]:
 def first_study(files: Iterable[Path]) -> str | None:
     """That of the first image; empty if all are damaged, and None if there is none."""
     study = None
-    for path in filter(is_dicom, files):
+    for path in files:
         try:
-            for image in read_images(path):
+            for image in read_images(path) if is_dicom(path) else ():
                 return image.study
-        except InputError:
+        except (InputError, OSError):
             study = ""
     return study
 
