@@ -61,7 +61,7 @@ class CineInput(Input):
 @dataclass(frozen=True, kw_only=True)
 class OrganInput(Input):
     rows: int
-    widest_spacing_mm: float  # For the search, and for organs too wide for the window.
+    widest_spacing_mm: float  # For the search.
     thinnest_slice_mm: float  # Thinner slices are averaged.
     context: tuple[int, ...]  # One channel for each, in slices from the middle one.
     reach: int  # Slices scored on either side of the middle one.
@@ -99,6 +99,7 @@ class CinePostprocessing:
 class OrganPostprocessing:
     region_mm: float  # The longest stretch of the body that the organs share.
     beyond_region: tuple[str, ...]  # The labels that run on beyond it.
+    winding: tuple[str, ...]  # Long and thin, so that a missed stretch may split them.
     usual_ml: dict[str, tuple[float, float]]
 
 
@@ -172,7 +173,7 @@ class OrganCard(Card):
     def __post_init__(self) -> None:
         super().__post_init__()
         settings = self.postprocessing
-        for name in (*settings.beyond_region, *settings.usual_ml):
+        for name in (*settings.beyond_region, *settings.winding, *settings.usual_ml):
             require(name in self.class_of_name, f"postprocessing names {name!r}, which is no label")
 
 

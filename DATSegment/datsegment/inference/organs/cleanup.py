@@ -8,7 +8,7 @@ from datsegment.imaging.axial import GreyStack
 from datsegment.imaging.labels import Label
 from datsegment.imaging.masks import bounding_box, grown, pieces
 from datsegment.imaging.scan import Array
-from datsegment.inference.card import OrganCard
+from datsegment.inference.card import OrganCard, OrganPostprocessing
 from datsegment.inference.organs.passes import Scores
 
 SURE_PIECE = 0.8  # A mean score.
@@ -24,12 +24,27 @@ class Organ:
     in_pieces: bool
 
 
+@dataclass(frozen=True)
+class _Pieces:
+    """By the piece's number: 1 is the largest, and 0 is none."""
+
+    ml: Array
+    sure: Array
+    at_edge: Array
+
+    @property
+    def rivals(self) -> Array:
+        others = np.arange(len(self.ml)) > 1
+        return np.asarray(others & self.sure & (self.ml >= SIZEABLE_SHARE * self.ml[1]))
+
+
 def clean_up(scores: Scores, greys: GreyStack, card: OrganCard) -> dict[Label, Organ]:
     """Zero, in place, the scores of stray pieces, and describe the organs that stay."""
     values, rim = scores.values, _rim(scores, greys)
     voxel_ml = scores.frame.spacing_mm**2 * greys.slice_mm / 1000
     classes = _best_classes(values)
     organs: dict[Label, Organ] = {}
+    in_pieces = set()
     # A stray piece first goes to the next best class; what strays from that goes to none.
     for is_last in (False, True):
         for index, label in enumerate(card.labels, 1):
@@ -38,14 +53,13 @@ def clean_up(scores: Scores, greys: GreyStack, card: OrganCard) -> dict[Label, O
             if box is None:
                 continue
             numbers, own = pieces(classes[box] == index), values[index][box]
-            usual_ml = card.postprocessing.usual_ml.get(label.name, (0, 0))
-            trace = max(LEAST_PIECE_ML, TRACE_SHARE * usual_ml[0]) / voxel_ml
-            keeps, at_edge = _judge(numbers, own, rim[box], trace, LEAST_PIECE_ML / voxel_ml)
-            kept = keeps[numbers]
-            if kept.any():
-                dice = 2 * own[kept].sum() / (kept.sum() + own.sum())
-                apart = np.count_nonzero(keeps & ~at_edge) > 0 and keeps.sum() > 1
-                organs[label] = Organ(float(dice), bool(at_edge[keeps].any()), bool(apart))
+            found = _measured(numbers, own, rim[box], voxel_ml)
+            keeps = _keeps(found, label, card.postprocessing)
+            if (found.rivals & ~(found.at_edge & found.at_edge[1])).any():
+                in_pieces.add(label)
+            if (kept := keeps[numbers]).any():
+                dice = float(2 * own[kept].sum() / (kept.sum() + own.sum()))
+                organs[label] = Organ(dice, bool(found.at_edge[keeps].any()), label in in_pieces)
             stray = (numbers > 0) & ~kept
             contested = values[:, *box][:, stray]
             contested[slice(1, None) if is_last else index] = 0
@@ -53,21 +67,23 @@ def clean_up(scores: Scores, greys: GreyStack, card: OrganCard) -> dict[Label, O
     return organs
 
 
-def _judge(
-    numbers: Array, scores: Array, rim: Array, trace: float, speck: float
-) -> tuple[Array, Array]:
-    """For each piece's number: whether it stays, and whether it touches the scan's edge."""
+def _measured(numbers: Array, scores: Array, rim: Array, voxel_ml: float) -> _Pieces:
     inside = numbers > 0
     numbers = numbers[inside].astype(np.intp)
     sizes = np.bincount(numbers)
     sure = np.bincount(numbers, scores[inside]) > SURE_PIECE * sizes
-    at_edge = np.bincount(numbers, rim[inside]) > 0
-    keeps = sure & (sizes >= SIZEABLE_SHARE * sizes[1]) & (sizes >= trace)
-    keeps[1] = sizes[1] >= trace
+    return _Pieces(sizes * voxel_ml, sure, np.bincount(numbers, rim[inside]) > 0)
+
+
+def _keeps(found: _Pieces, label: Label, settings: OrganPostprocessing) -> Array:
+    trace_ml = TRACE_SHARE * settings.usual_ml.get(label.name, (0, 0))[0]
+    keeps = found.rivals & (label.name in settings.winding)
+    keeps[1] = True
+    keeps &= found.ml >= trace_ml
     # Pieces that the edge cuts may join beyond it, or be the tip of a whole organ.
-    if at_edge[1]:
-        keeps |= at_edge & sure & (sizes >= speck)
-    return keeps, at_edge
+    if found.at_edge[1]:
+        keeps |= found.at_edge & found.sure
+    return np.asarray(keeps & (found.ml >= LEAST_PIECE_ML))
 
 
 def _best_classes(values: Array) -> Array:

@@ -88,7 +88,9 @@ def about_organs(
         elif organ.confidence < LEAST_CONFIDENCE:
             yield Doubt(f"The model is unsure of {label.name}; check every slice.", UNUSUAL, label)
         elif organ.in_pieces:
-            yield Doubt(f"{label.name} is in several pieces; check the gaps.", UNUSUAL, label)
+            yield Doubt(
+                f"{label.name} was seen in several places; check its outline.", UNUSUAL, label
+            )
     if np.median([organ.confidence for organ in organs.values()]) < LEAST_CONFIDENCE:
         yield Doubt("The scan is unlike those that the model knows; trust no outline.", DOUBTFUL)
 

@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 
 from datsegment.imaging.axial import Frame, GreyStack
-from datsegment.imaging.masks import bounding_box, pieces
+from datsegment.imaging.masks import bounding_box, grown, pieces
 from datsegment.imaging.scan import Array
 from datsegment.inference.card import OrganCard
 from datsegment.inference.runtime import Predict
@@ -71,7 +71,7 @@ class Passes:
         if not region.any():
             return None
         (runs,) = pieces(np.atleast_2d(region | areas[:, self.far_reaching].any(axis=1)))
-        wanted = runs == runs[region][0]
+        wanted = np.isin(runs, runs[region])
         frame = self._aim(sighting.sure[region], sighting.frame)
         near = self._between_neighbours(sighting.middles, region)
         span = self._between_neighbours(sighting.middles, wanted)
@@ -117,8 +117,9 @@ class Passes:
         return x, y
 
     def _region(self, middles: Array, areas: Array) -> Array:
-        """The unbroken run of searched slices that shows the most organs, and most of each."""
-        (runs,) = pieces(np.atleast_2d(areas.any(axis=1)))
+        """The run of searched slices that shows the most organs, and most of each."""
+        seen = np.atleast_2d(areas.any(axis=1))
+        (runs,) = pieces(grown(seen, (1,))) * seen  # A short gap may lie above a pelvic kidney.
         evidence = np.bincount(runs, np.sqrt(areas).sum(axis=1))
         run = (runs == evidence.argmax()) & (runs > 0)
         after_mm = np.subtract.outer(middles, middles).T * self.greys.slice_mm
@@ -132,10 +133,11 @@ class Passes:
         return range(bounds[found[0]], bounds[found[-1] + 2] + 1)
 
     def _aim(self, sure: Array, searched: Frame) -> Frame:
+        """The organs fill the window: slim patients, with little fat between organs, gain most."""
         box = bounding_box(np.asarray(sure[:, 1:].any(axis=(0, 1))))
         assert box
         low, high = np.array([[side.start, side.stop - 1] for side in box[::-1]]).T
         x, y = searched.corner_mm + (low + high) / 2 * searched.spacing_mm
         settings = self.card.input
         needed = ((high - low) * searched.spacing_mm + 2 * MARGIN_MM) / settings.shape[::-1]
-        return Frame((x, y), max(settings.spacing_mm, *needed), settings.shape)
+        return Frame((x, y), max(*self.greys.pixel_mm, *needed), settings.shape)

@@ -10,7 +10,7 @@ from datsegment.inference.card import OrganCard
 from datsegment.inference.doubt import capped
 from datsegment.inference.organs import doubts
 from datsegment.inference.organs.cleanup import clean_up
-from datsegment.inference.organs.orientation import refuse_wrong_orientation
+from datsegment.inference.organs.orientation import is_hazy, refuse_wrong_orientation
 from datsegment.inference.organs.passes import Passes
 from datsegment.inference.organs.restore import restore_labels
 from datsegment.inference.prepare import axial_greys
@@ -41,7 +41,7 @@ def segment_organs(
     found = list(doubts.about_scan(scan, stack))
     found += doubts.about_organs(organs, volumes, card) if organs else [doubts.NO_ORGANS]
     # It costs passes, so only where the organs look wrong.
-    if any(doubt.about for doubt in found):
+    if organs and (is_hazy(sighting) or sum(bool(doubt.about) for doubt in found) > 1):
         refuse_wrong_orientation(passes, sighting)
     segments = tuple(
         Segment(label, volumes[label], capped(organ.confidence, label, found), organ.cut_by_edge)

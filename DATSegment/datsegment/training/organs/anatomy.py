@@ -11,47 +11,56 @@ from datsegment.training.organs.appearance import grey
 from datsegment.training.organs.placement import EACH, turned
 from datsegment.training.recipe import OrganRecipe
 
-REMOVED_SHARE = 0.4  # Of the organs that are taken from their place.
+REMOVED_SHARE = 0.35  # Of the organs that are taken from their place.
+SEEN_WITHIN_MM = 50
 FAT_HU = -100
 
 
-def rearrange_organs(
-    draws: Draws,
-    recipe: OrganRecipe,
-    images: Tensor,
-    classes: Tensor,
-    points: Tensor,
-    centres_mm: Tensor,
-    look_up: Callable[[Tensor], tuple[Tensor, Tensor]],
-) -> None:
-    """In the batch's first samples, cut one organ out; paste it elsewhere, or leave it missing."""
-    limits, index_of = recipe.augmentation, recipe.model.class_of_name
-    count = round(limits.moved_organ_share * draws.batch)
-    if not (count and limits.moves):
-        return
-    table = [[index_of[name], *vars(move).values()] for name, move in limits.moves.items()]
-    moves = torch.tensor(table, device=draws.device, dtype=torch.float32)
-    index, drop_mm, turn_degrees, growth = moves[draws.choice(torch.ones_like(moves[:, 0]))].T
-    centre = centres_mm[torch.arange(draws.batch), index.long()]
-    # Organs that sink or swell also move towards the midline.
-    goal = centre * draws.between(0.6, 1, 1) + draws.within(10, 3)
-    goal[:, 2] = centre[:, 2] - draws.uniform() * drop_mm
-    angle, scale = draws.within(turn_degrees.deg2rad()), draws.between(-0.1, growth).exp()
-    pasted = ~draws.chance(REMOVED_SHARE)
-    index, centre, goal, angle, scale, pasted = (
-        value[:count][EACH] for value in (index, centre, goal, angle, scale, pasted)
-    )
-    x, y, z = ((points[:count] - goal) / scale[..., None]).unbind(-1)
-    organ, organ_classes = look_up(torch.stack([*turned(x, y, angle), z], dim=-1) + centre)
-    # The bed fills with bowel and fat, here another sample's.
-    bowel = _softened(classes[-count:] > 0).lt(0.01) & (images[-count:] < 0.9)
-    filling = torch.where(bowel, images[-count:], grey(recipe, FAT_HU))
-    images, classes = images[:count], classes[:count]
-    images.lerp_(filling, (3 * _softened(classes == index)).clamp_(max=1))
-    classes.masked_fill_(classes == index, 0)
-    arrived = (organ_classes == index) & (classes == 0) & pasted
-    images.lerp_(organ, (2 * _softened(arrived)).clamp_(max=1))
-    classes.copy_(torch.where(arrived, organ_classes, classes))
+class Rearrangement:
+    """In the batch's first samples, one organ is cut out, and pasted elsewhere or left missing."""
+
+    def __init__(self, draws: Draws, recipe: OrganRecipe, centres_mm: Tensor) -> None:
+        limits, index_of = recipe.augmentation, recipe.model.class_of_name
+        self.recipe, self.count = recipe, round(limits.moved_organ_share * draws.batch)
+        table = [[index_of[name], *vars(move).values()] for name, move in limits.moves.items()]
+        moves = torch.tensor(table or [[-1, 0, 0, 0]], device=draws.device, dtype=torch.float32)
+        index, drop_mm, turn_degrees, growth = moves[draws.choice(torch.ones_like(moves[:, 0]))].T
+        centre = centres_mm[torch.arange(draws.batch), index.long()]
+        # Organs that sink or swell also move towards the midline.
+        goal = centre * draws.between(0.5, 1, 1) + draws.within(12, 3)
+        goal[:, 2] = centre[:, 2] - draws.uniform() * drop_mm
+        angle, scale = draws.within(turn_degrees.deg2rad()), draws.between(-0.1, growth).exp()
+        pasted = ~draws.chance(REMOVED_SHARE)
+        level_mm = torch.where(pasted, goal[:, 2], centre[:, 2]) + draws.within(SEEN_WITHIN_MM)
+        self.index, self.centre, self.goal, self.angle, self.scale, self.pasted, self.level_mm = (
+            value[: self.count][EACH]
+            for value in (index, centre, goal, angle, scale, pasted, level_mm)
+        )
+
+    def aim(self, points: Tensor) -> None:
+        """Few slabs would meet the change by chance."""
+        points[: self.count, ..., 2] += self.level_mm
+
+    def apply(
+        self,
+        images: Tensor,
+        classes: Tensor,
+        points: Tensor,
+        look_up: Callable[[Tensor], tuple[Tensor, Tensor]],
+    ) -> None:
+        if not (count := self.count):
+            return
+        x, y, z = ((points[:count] - self.goal) / self.scale[..., None]).unbind(-1)
+        organ, its_classes = look_up(torch.stack([*turned(x, y, self.angle), z], -1) + self.centre)
+        # The bed fills with bowel and fat, here another sample's.
+        bowel = _softened(classes[-count:] > 0).lt(0.01) & (images[-count:] < 0.9)
+        filling = torch.where(bowel, images[-count:], grey(self.recipe, FAT_HU))
+        images, classes = images[:count], classes[:count]
+        images.lerp_(filling, (3 * _softened(classes == self.index)).clamp_(max=1))
+        classes.masked_fill_(classes == self.index, 0)
+        arrived = (its_classes == self.index) & (classes == 0) & self.pasted
+        images.lerp_(organ, (2 * _softened(arrived)).clamp_(max=1))
+        classes.copy_(torch.where(arrived, its_classes, classes))
 
 
 def other_body_parts(

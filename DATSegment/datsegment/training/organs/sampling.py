@@ -52,11 +52,11 @@ class OrganSampler:
         draws = Draws(recipe.seed, step, recipe.batch_size, self.device)
         own = draws.choice(self.weights)
         points = placement.random_points(draws, limits, self.settings, self.voxel_mm[own, 2])
-        images, classes = self._look_up(own, points)
         centres_mm = (self.organ_centres[own] - self.centres[own, None]) * self.voxel_mm[own, None]
-        anatomy.rearrange_organs(
-            draws, recipe, images, classes, points, centres_mm, lambda at: self._look_up(own, at)
-        )
+        rearrangement = anatomy.Rearrangement(draws, recipe, centres_mm)
+        rearrangement.aim(points)
+        images, classes = self._look_up(own, points)
+        rearrangement.apply(images, classes, points, lambda at: self._look_up(own, at))
         images = appearance.change_contrast(draws, recipe, images, classes)
         images, classes = anatomy.other_body_parts(draws, recipe, images, classes, points)
         images = appearance.change_scanner(draws, recipe, images)

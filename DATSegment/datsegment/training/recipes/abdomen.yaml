@@ -18,13 +18,14 @@ model:
   postprocessing:
     region_mm: 400
     beyond_region: [Aorta]
+    winding: [Aorta, Pancreas, Stomach]
     usual_ml:
       Gallbladder: [1.5, 150]
       Left kidney: [60, 400]
       Right kidney: [60, 400]
       Liver: [700, 3500]
       Pancreas: [20, 200]
-      Spleen: [40, 1000]
+      Spleen: [50, 1000]
       Stomach: [80, 2000]
   labels:
     - value: 1
@@ -72,7 +73,7 @@ model:
     - Phases other than portal-venous, and moved or missing organs, were only simulated in training.
     - Tumours and cysts are not labelled apart. The pancreas, gallbladder and stomach are the least sure.
 seed: 0
-epochs: 52
+epochs: 41
 batch_size: 12
 validate_every_nth_patient: 5
 validation_patients: [case0006, case0021, case0027, case0037]
@@ -106,9 +107,9 @@ augmentation:
   noise_hu: 22
   drift_hu: 15
   other_body_part_share: 0.025
-  moved_organ_share: 0.17
+  moved_organ_share: 0.25
   moves:
     Gallbladder: {drop_mm: 20, turn_degrees: 40, growth: 0.35}
-    Left kidney: {drop_mm: 100, turn_degrees: 80, growth: 0.15}
-    Right kidney: {drop_mm: 100, turn_degrees: 80, growth: 0.15}
+    Left kidney: {drop_mm: 100, turn_degrees: 100, growth: 0.15}
+    Right kidney: {drop_mm: 100, turn_degrees: 100, growth: 0.15}
     Spleen: {drop_mm: 40, turn_degrees: 20, growth: 0.5}
