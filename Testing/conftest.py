@@ -31,6 +31,11 @@ def segmenter(model):
 
 
 @pytest.fixture(scope="session")
+def abdomen():
+    return Segmenter(find_model("abdomen"), "cpu")
+
+
+@pytest.fixture(scope="session")
 def heart():
     return Scan(beating_heart(frames=1)[0].voxels, OBLIQUE)
 

@@ -11,7 +11,7 @@ slicer.util.loadVolume(sys.argv[1])
 slicer.util.selectModule("DATSegment")
 button = slicer.util.findChild(slicer.modules.datsegment.widgetRepresentation(), "segmentButton")
 seconds = []
-for _ in range(6):
+for _ in range(4):
     started = time.perf_counter()
     button.click()
     while not button.enabled:

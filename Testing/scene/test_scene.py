@@ -125,3 +125,17 @@ def test_a_changed_or_deleted_volume_is_noticed(scene, volume):
 def test_an_empty_volume_is_refused(scene):
     with pytest.raises(InputError, match="empty"):
         scan_from_volume(scene.AddNewNodeByClass("vtkMRMLScalarVolumeNode"))
+
+
+def test_slicer_knows_the_organs_codes_sides_and_colours(abdomen):
+    logic = slicer.vtkSlicerTerminologiesModuleLogic()
+    load_terminology(logic)
+    for label in abdomen.card.labels:
+        entry = slicer.vtkSlicerTerminologyEntry()
+        assert logic.DeserializeTerminologyEntry(label.terminology_entry, entry)
+        assert logic.UpdateEntryFromLoadedTerminologies(entry, [TERMINOLOGY], [])
+        named = entry.GetTypeModifierObject() if label.side else entry.GetTypeObject()
+        assert (named.GetSlicerLabel(), named.GetRecommendedDisplayRGBValue()) == (
+            label.name,
+            label.colour,
+        )

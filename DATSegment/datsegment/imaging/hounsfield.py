@@ -16,12 +16,18 @@ def is_unclipped_ct(voxels: Array) -> bool:
 
 
 def is_in_hounsfield_units(voxels: Array) -> bool:
-    return is_unclipped_ct(voxels) or _is_soft_tissue_window(voxels)
-
-
-def _is_soft_tissue_window(voxels: Array) -> bool:
-    """Fat or air below 0 and soft tissue just above, even if all else is clipped away."""
     sample = _sample(voxels)
+    return _is_matter_in_air(sample) or _is_soft_tissue_window(sample)
+
+
+def _is_matter_in_air(sample: Array) -> bool:
+    """Little lies between the two, however small the part that was scanned."""
+    air, between = (sample > -1100) & (sample < -900), (sample > -800) & (sample < -250)
+    return bool(air.mean() > 0.02 and between.mean() < (sample > -200).mean())
+
+
+def _is_soft_tissue_window(sample: Array) -> bool:
+    """Fat or air below 0 and soft tissue just above, even if all else is clipped away."""
     body, lean = sample[sample > max(-200, sample.min())], sample[sample > -20]
     if (sample < -35).mean() < 0.005 or not (len(lean) and len(body)):
         return False

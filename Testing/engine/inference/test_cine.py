@@ -42,6 +42,8 @@ def test_another_sites_cine(data, segmenter, tmp_path):
         true = read_scan(data / "cine" / f"SCD0000101_frame{frame:02d}_gt.nii.gz").voxels[0]
         assert dice(result.labels.voxels[frame] == 3, true == 3) >= documented - 0.01
     assert result.findings.measurements["lv_ef_percent"] == pytest.approx(26.1, abs=5)
+    cavity = np.count_nonzero(result.labels.voxels == 3, axis=(1, 2, 3))
+    assert np.abs(np.diff(cavity, append=cavity[0])).max() < 0.1 * cavity.max()  # No frame jumps.
     assert "check the base" in result.findings.warnings[0]  # One atrial slice is labelled.
 
 

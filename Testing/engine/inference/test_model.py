@@ -4,7 +4,7 @@ import pytest
 from safetensors.numpy import load_file
 
 from datsegment.errors import InputError
-from datsegment.inference.catalog import bundled_title
+from datsegment.inference.catalog import bundled_field
 from datsegment.inference.model import GRAPH_FILE, WEIGHTS_FILE, find_model
 
 
@@ -20,7 +20,7 @@ def test_weights_are_stored_once_in_half_precision(model):
 
 
 def test_the_panel_reads_the_same_title(model):
-    assert bundled_title(model.folder) == model.card.title
+    assert bundled_field(model.folder, "title") == model.card.title
 
 
 @pytest.mark.parametrize("name", [WEIGHTS_FILE, GRAPH_FILE])

@@ -22,6 +22,13 @@ def test_the_runtimes_agree(model, heart, device):
     assert np.abs(scores - TorchRuntime(model, device)(inputs)).max() < tolerance
 
 
+def test_the_runtimes_agree_on_several_slices_at_once(abdomen):
+    inputs = np.random.default_rng(0).random((2, 7, 128, 192), np.float32)
+    scores = OnnxRuntime(abdomen.runtime.model)(inputs)
+    assert scores.shape == (2, 9, 3 * 128, 192)
+    assert np.abs(scores - TorchRuntime(abdomen.runtime.model, "cpu")(inputs)).max() < 1e-3
+
+
 def test_a_full_gpu_hands_over_to_the_cpu(model, segmenter, heart, monkeypatch):
     def full(*_):
         raise torch.OutOfMemoryError("CUDA out of memory. Tried to allocate 2.00 GiB")

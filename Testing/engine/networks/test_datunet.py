@@ -4,6 +4,8 @@ from dataclasses import replace
 import pytest
 import torch
 
+from datsegment.inference.model import find_model
+from datsegment.inference.torch_runtime import load_network
 from datsegment.networks.datunet import DATUnet
 from datsegment.networks.presets import PRESETS
 
@@ -20,9 +22,9 @@ def test_the_paper_preset_has_the_published_size():
     assert network.cct.embeddings[0].position.shape == (1, 14 * 14, (64, 64))
 
 
-def test_the_bundled_network_keeps_the_papers_blocks(model):
-    assert model.card.network == PRESETS["compact"]
-    network = DATUnet(model.card.network, 3, 4, (128, 128))
+@pytest.mark.parametrize("name", ["abdomen", "cardiac"])
+def test_the_bundled_networks_keep_the_papers_blocks(name):
+    network = load_network(find_model(name), torch.device("cpu"))
     assert blocks(network.encoder)["OverlappingPatchMerging"] == 3
     for name in ("SequentialDAT", "EfficientAttention", "ExternalAttention"):
         assert (blocks(network.encoder)[name], blocks(network.decoder)[name]) == (6, 3)
