@@ -60,7 +60,7 @@ def _write(image: sitk.Image, path: Path) -> None:
     with written_whole(path) as scratch:
         try:
             sitk.WriteImage(image, scratch, useCompression=True, compressionLevel=1)
-            # ITK does not report a full disk for every format.
-            read_scan(scratch)
+            # ITK does not report a full disk for every format, nor a NIfTI file that is cut short.
+            (read_scan if ".nii" in scratch.suffixes else sitk.ReadImage)(scratch)
         except (RuntimeError, InputError) as error:
             raise CannotWrite from error
