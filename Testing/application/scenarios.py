@@ -102,6 +102,8 @@ def test_a_ct_gets_the_abdominal_model_and_eight_coded_organs():
     assert "Aorta: at least" in segment()
     (node,) = results()
     assert node.GetSegmentation().GetNumberOfSegments() == 8
+    axial = slicer.app.layoutManager().sliceWidget("Red").sliceLogic()
+    assert axial.GetSliceOffset() > 320  # Among the organs, not in the middle of the scan.
     logic = slicer.modules.terminologies.logic()
     for name, code, sign in (("Left kidney", "7771000", -1), ("Right kidney", "24028007", 1)):
         segment_id = node.GetSegmentation().GetSegmentIdBySegmentName(name)

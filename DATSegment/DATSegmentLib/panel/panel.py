@@ -16,7 +16,7 @@ from DATSegmentLib.panel import packages, views
 from DATSegmentLib.panel.controls import Controls
 from DATSegmentLib.panel.editor import EmbeddedEditor
 from DATSegmentLib.panel.worker_client import Listener, WorkerClient
-from DATSegmentLib.scene.segmentations import add_segmentation
+from DATSegmentLib.scene.segmentations import add_segmentation, centre_of
 from DATSegmentLib.scene.volumes import check_unchanged, likely_task, scan_from_volume
 
 
@@ -80,7 +80,7 @@ class Panel:
             if result.findings.segments:
                 segmentation = add_segmentation(volume, result, model_name)
                 self.editor.edit(segmentation, volume)
-                views.show_result(volume, segmentation)
+                views.show_result(volume, centre_of(volume, result))
             self.controls.show_findings(result.findings)
         self._follow_volume_on_show()
 

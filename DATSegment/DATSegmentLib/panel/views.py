@@ -15,15 +15,12 @@ def volume_on_show() -> Any:
     return next((scene.GetNodeByID(node_id) for node_id in ids if node_id), None)
 
 
-def show_result(volume: Any, segmentation: Any) -> None:
+def show_result(volume: Any, centre: list[float]) -> None:
     layout = slicer.app.layoutManager()
     if layout is None:
         return
     if volume is not volume_on_show():
         slicer.util.setSliceViewerLayers(background=volume, fit=True)
-    bounds = [0.0] * 6
-    segmentation.GetRASBounds(bounds)
-    centre = [(low + high) / 2 for low, high in zip(bounds[::2], bounds[1::2], strict=True)]
     for name in layout.sliceViewNames():
         logic = layout.sliceWidget(name).sliceLogic()
         # Painting in a plane oblique to thick slices leaves stripes.

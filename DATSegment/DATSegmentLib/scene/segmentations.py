@@ -5,6 +5,7 @@ from typing import Any
 import slicer
 from vtkmodules.util.numpy_support import numpy_to_vtk
 
+from datsegment.imaging.masks import bounding_box
 from datsegment.inference.result import Result
 from DATSegmentLib.scene.volumes import ijk_to_ras
 
@@ -39,6 +40,16 @@ def add_segmentation(volume: Any, result: Result, model_name: str) -> Any:
         node.GetSegmentation().AddSegment(segment)
     node.CreateClosedSurfaceRepresentation()
     return node
+
+
+def centre_of(volume: Any, result: Result) -> list[float]:
+    """The middle of the segments, in the world's RAS; the node's own bounds are the volume's."""
+    box = bounding_box(result.labels.voxels[0])
+    assert box
+    ijk = [(side.start + side.stop - 1) / 2 for side in box[::-1]]
+    centre = [0.0] * 3
+    volume.TransformPointToWorld(ijk_to_ras(volume).MultiplyPoint([*ijk, 1])[:3], centre)
+    return centre
 
 
 def results_of(volume: Any) -> list[Any]:

@@ -19,7 +19,7 @@ def test_the_paper_preset_has_the_published_size():
     assert sum(p.numel() for p in network.parameters()) == pytest.approx(59.44e6, rel=0.03)
     with torch.no_grad():
         assert network(torch.rand(1, 1, 224, 224)).shape == (1, 9, 224, 224)
-    assert network.cct.embeddings[0].position.shape == (1, 14 * 14, (64, 64))
+    assert network.cct.embeddings[0].position.shape == (1, 14 * 14, 64)
 
 
 @pytest.mark.parametrize("name", ["abdomen", "cardiac"])
@@ -46,5 +46,5 @@ def test_each_ablation_drops_its_blocks_and_trains_the_rest(change, absent):
     torch.manual_seed(0)
     network = DATUnet(replace(PRESETS["compact"], **change), 3, 4, (64, 64))
     assert not absent & set(blocks(network))
-    network(torch.rand(2, 3, 64, (64, 64))).square().mean().backward()
+    network(torch.rand(2, 3, 64, 64)).square().mean().backward()
     assert all(p.grad is not None and p.grad.isfinite().all() for p in network.parameters())

@@ -70,11 +70,14 @@ def test_every_change_of_shape_moves_image_and_labels_together(small):
     assert (greys[classes == 0] > 0.4).float().mean() < 0.02
 
 
-def test_a_moved_organ_leaves_its_bed(small):
-    moves = {"Left kidney": Move(drop_mm=1e6, turn_degrees=0, growth=0)}
-    images, classes = sampler(small, moves=moves, moved_organ_share=0.5).random_batch(0)
-    assert not (classes[:6] == KIDNEY).any() and (classes[6:] == KIDNEY).any()
-    assert images[:6].max() < 0.7 < images[6:].max()
+def test_a_moved_organ_is_seen_elsewhere_and_leaves_nothing_behind(small):
+    moves = {"Left kidney": Move(drop_mm=40, turn_degrees=0, growth=0)}
+    moving = sampler(replace(small, batch_size=40), moves=moves, moved_organ_share=0.5)
+    images, classes = moving.random_batch(0)
+    moved, unmoved = (torch.nonzero(part == KIDNEY)[:, 2].float() for part in classes.split(20))
+    assert moved.mean() < unmoved.mean() - 1  # Towards the midline.
+    bright = images[:20, 2:5].flatten(1, 2) > 0.75
+    assert (classes[:20][bright] == KIDNEY).float().mean() > 0.97
 
 
 def test_without_contrast_organs_fade_and_fat_stays(small):
