@@ -36,6 +36,11 @@ def abdomen():
 
 
 @pytest.fixture(scope="session")
+def breast():
+    return Segmenter(find_model("breast"), "cpu")
+
+
+@pytest.fixture(scope="session")
 def heart():
     return Scan(beating_heart(frames=1)[0].voxels, OBLIQUE)
 

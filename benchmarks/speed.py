@@ -76,7 +76,7 @@ def abdomen_rows(small: Path, scratch: Path) -> Iterator[Row]:
 
 def cardiac_rows(acdc: Path, scratch: Path) -> Iterator[Row]:
     peer, out = peers.seconds_per_cine_slice(), scratch / "heart.nii.gz"
-    files = [case.image for case in validation_cases(find_cases(acdc), 5)]
+    files = [case.images[0] for case in validation_cases(find_cases(acdc), 5)]
     scans = [read_scan(file) for file in files]
     slices = [scan.voxels.shape[1] for scan in scans]
     yield f"heart, {slices[0]} slices", *command("cardiac", files[0], out, 5), peer * slices[0]

@@ -15,6 +15,7 @@
       <description>A bundled model.</description>
       <default>abdomen</default>
       <element>abdomen</element>
+      <element>breast</element>
       <element>cardiac</element>
     </string-enumeration>
     <directory>

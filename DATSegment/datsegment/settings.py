@@ -60,7 +60,7 @@ def _convert_fields(kind: Any, values: dict[str, Any], field: str) -> Any:
     for name in values:
         require(name in hints, f"'{prefix}{name}' is not one of the settings {list(hints)}")
     for declared in dataclasses.fields(kind):
-        optional = declared.default is not dataclasses.MISSING
+        optional = (declared.default, declared.default_factory) != (dataclasses.MISSING,) * 2
         require(optional or declared.name in values, f"'{prefix}{declared.name}' is missing")
         if "chosen_by" in declared.metadata:
             name, kinds = declared.metadata["chosen_by"]

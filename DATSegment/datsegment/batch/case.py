@@ -4,29 +4,24 @@ import errno
 import functools
 import threading
 import traceback
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-
+from datsegment.batch.record import DONE, DOUBTFUL, FAILED, KEPT, Record
 from datsegment.errors import UNEXPECTED, CannotWrite, explain
-from datsegment.exports.overview import write_overview
+from datsegment.exports.overview import overview_of
 from datsegment.exports.result_file import check_suits, write_result
 from datsegment.imaging.formats import output_ending
-from datsegment.imaging.reading import read_source
-from datsegment.imaging.scan import Scan
-from datsegment.imaging.source import Wanted
+from datsegment.imaging.reading import read_study
+from datsegment.imaging.region import Region
+from datsegment.imaging.source import WANTED
 from datsegment.inference.model import find_model
 from datsegment.inference.segmenter import Segmenter
+from datsegment.measurements.cardiac import indexed_to_body
 
-Record = dict[str, Any]
-DONE, DOUBTFUL, KEPT, FAILED = "done", "doubtful", "kept", "failed"
 OVERVIEW_FILE, PARTS_FOLDER = "overview.png", "parts"
-WANTED = {"cine": ("MR", True), "organs": ("CT", False)}  # By task: modality, and whether a cine.
 # One case at a time has the cores, while another reads or writes.
 _inferring = threading.Lock()
 _loading = threading.Lock()
@@ -37,6 +32,7 @@ class Engine:
     model: str  # A bundled model's name, or an absolute path.
     device: str
     run: str  # Keeps a long-lived worker from serving a model that has since been replaced.
+    region: Region | None = None
 
     def segmenter(self) -> Segmenter:
         with _loading:
@@ -46,7 +42,7 @@ class Engine:
 @dataclass(frozen=True)
 class Task:
     engine: Engine
-    source: Path
+    sources: tuple[Path, ...]
     series: str | None
     target: Path
     with_extras: bool = False  # The overview and the parts, beside the target.
@@ -56,28 +52,26 @@ class Task:
 def segment_case(task: Task) -> Record:
     segmenter = task.engine.segmenter()
     segmenter.runtime.warm_up()
-    modality, is_cine = WANTED[segmenter.card.task]
-    source = read_source(task.source, Wanted(modality, is_cine, task.series))
+    source = read_study(task.sources, replace(WANTED[segmenter.card.task], series=task.series))
     check_suits(source, output_ending(task.target) or "")
-    scan_id = _fingerprint(source.scan) if task.with_extras else ""
+    scan_id = source.scan.fingerprint() if task.with_extras else ""
     if scan_id in task.done_scans:
         return {"scan_id": scan_id, "status": KEPT}
     with _inferring:
-        result = segmenter.segment(source.scan)
+        result = segmenter.segment(source.scan, region=task.engine.region)
+    result.findings.measurements.update(indexed_to_body(result.findings.measurements, *source.body))
     with _writing():
         parts = task.target.with_name(PARTS_FOLDER) if task.with_extras else None
-        notices = write_result(source, result, segmenter.card, task.target, parts)
+        notices = write_result(source, result, segmenter.card.labels, task.target, parts)
         if task.with_extras:
-            frame = slice(result.findings.frame, result.findings.frame + 1)
-            scan, labels = (s.with_voxels(s.voxels[frame]) for s in (source.scan, result.labels))
-            meanings = [segment.label for segment in result.findings.segments]
-            write_overview(
-                scan, labels, meanings, modality == "CT", task.target.with_name(OVERVIEW_FILE)
-            )
+            overview = overview_of(source.scan, result)
+            overview.save(task.target.with_name(OVERVIEW_FILE), "PNG", compress_level=1)
     report = result.findings.report()
     status = DOUBTFUL if report["warnings"] else DONE
     report["warnings"] += [*source.notices, *notices]
-    return report | {"scan_id": scan_id, "status": status}
+    findings = result.findings
+    for_review = {"task": findings.task, "phases": findings.phases, "frame": findings.frame}
+    return report | {"scan_id": scan_id, "status": status} | for_review
 
 
 def attempt_case(task: Task) -> Record:
@@ -110,8 +104,3 @@ def _writing() -> Iterator[None]:
         if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise CannotWrite from error
         raise
-
-
-def _fingerprint(scan: Scan) -> str:
-    grid = np.array([*scan.grid.origin, *scan.grid.axes.ravel()], np.float32)
-    return f"{zlib.crc32(np.ascontiguousarray(scan.voxels).data, zlib.crc32(grid.data)):08x}"

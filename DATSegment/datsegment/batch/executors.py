@@ -9,7 +9,8 @@ from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 
 from datsegment import cores
-from datsegment.batch.case import Record, Task, attempt_case, failure
+from datsegment.batch.case import Task, attempt_case, failure
+from datsegment.batch.record import Record
 from datsegment.errors import InputError
 
 Records = Generator[Record, None, None]

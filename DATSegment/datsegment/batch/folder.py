@@ -6,17 +6,9 @@ import shutil
 from collections import defaultdict
 from pathlib import Path
 
-from datsegment.batch.case import (
-    FAILED,
-    KEPT,
-    OVERVIEW_FILE,
-    PARTS_FOLDER,
-    Engine,
-    Record,
-    Task,
-    failure,
-)
-from datsegment.batch.inputs import RECORDS_FOLDER, Input
+from datsegment.batch.case import OVERVIEW_FILE, PARTS_FOLDER, Engine, Task, failure
+from datsegment.batch.inputs import Input
+from datsegment.batch.record import FAILED, KEPT, RECORDS_FOLDER, Record, stored_records
 from datsegment.files import written_whole
 
 OVERVIEWS_FOLDER, SURFACES_FOLDER = "overviews", "surfaces"
@@ -31,12 +23,10 @@ class OutputFolder:
 
     def __init__(self, path: Path, ending: str, overwrite: bool, inputs: list[Input]) -> None:
         self.path, self.ending, self.overwrite = path, ending, overwrite
-        self.inputs = {case.path.resolve() for case in inputs}
+        self.inputs = {path.resolve() for case in inputs for path in case.paths}
         self.hidden = path / RECORDS_FOLDER
-        files = (file for file in self.hidden.glob("*.record") if not file.match(".partial-*"))
-        stored = (json.loads(file.read_bytes()) for file in files)
         # By folded name, since Windows and macOS take A and a for one file.
-        self.records = {r["file"].casefold(): r for r in stored if (path / r["file"]).exists()}
+        self.records = {r["file"].casefold(): r for r in stored_records(path)}
         self.by_stamp = {r.get("stamp"): r for r in self.records.values() if self._is_own(r)}
         self.done_scans = defaultdict(set)
         for record in filter(self._is_own, self.records.values()):
@@ -63,9 +53,8 @@ class OutputFolder:
     def task(self, engine: Engine, case: Input, stamp: str) -> Task:
         scratch = self.hidden.resolve() / f"{stamp}-{os.urandom(4).hex()}.scratch"
         done = frozenset(() if self.overwrite else self.done_scans[case.name.casefold()])
-        return Task(
-            engine, case.path.absolute(), case.series, scratch / self._file("result"), True, done
-        )
+        sources = tuple(path.absolute() for path in case.paths)
+        return Task(engine, sources, case.series, scratch / self._file("result"), True, done)
 
     def commit(self, case: Input, stamp: str, task: Task | None, record: Record) -> Record:
         if record["status"] == FAILED or task is None:
@@ -74,6 +63,7 @@ class OutputFolder:
         name = self._free_name(case.name, record["scan_id"])
         file = self._file(name)
         record = {"case": name, "file": file} | NOTHING_KNOWN | record | {"stamp": stamp}
+        record["series"] = case.series
         if (self.path / file).exists() and not self.overwrite:
             return self._kept(
                 self.records.setdefault(file.casefold(), record | NOTHING_KNOWN | {"status": KEPT})

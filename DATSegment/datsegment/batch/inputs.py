@@ -2,13 +2,15 @@
 
 import glob
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from datsegment.batch.case_list import read_case_list
+from datsegment.batch.record import RECORDS_FOLDER
 from datsegment.imaging.formats import case_name, image_ending
+from datsegment.imaging.phase_files import studies_among
+from datsegment.imaging.source import WANTED
 
-RECORDS_FOLDER = ".datsegment"
 LONGEST_NAME = 150  # File systems allow 255 bytes.
 LIST_ENDINGS = (".csv", ".tsv", ".txt")
 
@@ -18,6 +20,11 @@ class Input:
     path: Path
     name: str
     series: str | None
+    phases: tuple[Path, ...] = ()  # Of a DCE study in separate files: all, `path` too, in order.
+
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        return self.phases or (self.path,)
 
     def stamp(self) -> str:
         """Changes when the input does, and costs no reading. It reveals no path."""
@@ -29,16 +36,10 @@ class Input:
         return hashlib.sha256(described.encode()).hexdigest()[:16]
 
     def _files(self) -> list[Path]:
-        if image_ending(self.path) in ("mhd", "nhdr"):  # Their voxels lie in another file.
-            files = self.path.parent.glob(f"{glob.escape(self.path.stem)}.*")
-        elif self.path.is_dir():
-            files = self.path.rglob("*")
-        else:
-            return [self.path]
-        return sorted(filter(Path.is_file, files))
+        return [file for path in self.paths for file in _files_of(path)]
 
 
-def find_inputs(named: list[Path], series: str | None, output: Path) -> list[Input]:
+def find_inputs(named: list[Path], series: str | None, output: Path, task: str) -> list[Input]:
     inputs = []
     for path in named:
         if is_list(path):
@@ -48,7 +49,31 @@ def find_inputs(named: list[Path], series: str | None, output: Path) -> list[Inp
             inputs += [Input(case, _nested_name(case, path), series) for case in cases]
         else:
             inputs.append(Input(path, case_name(path), series))
-    return inputs
+    return _as_studies(inputs) if WANTED[task].frames == "phases" else inputs
+
+
+def _as_studies(inputs: list[Input]) -> list[Input]:
+    studies = studies_among(case.path for case in inputs if image_ending(case.path))
+    joined = []
+    for case in inputs:
+        name, phases = studies.get(case.path, ("", ()))
+        if not phases:
+            joined.append(case)
+        elif case.path == phases[1]:
+            folders = case.name.removesuffix(case_name(case.path))
+            name = folders.removesuffix(f"{name}_") + name
+            joined.append(replace(case, name=name, phases=phases))
+    return joined
+
+
+def _files_of(path: Path) -> list[Path]:
+    if image_ending(path) in ("mhd", "nhdr"):  # Their voxels lie in another file.
+        files = path.parent.glob(f"{glob.escape(path.stem)}.*")
+    elif path.is_dir():
+        files = path.rglob("*")
+    else:
+        return [path]
+    return sorted(filter(Path.is_file, files))
 
 
 def is_list(path: Path) -> bool:

@@ -5,9 +5,8 @@ from html import escape
 from pathlib import Path
 from urllib.parse import quote
 
-from datsegment.batch.case import KEPT, Record
 from datsegment.batch.folder import overview_of
-from datsegment.batch.summary import lowest_confidence
+from datsegment.batch.record import Record, lowest_confidence, review_rank
 from datsegment.files import written_whole
 
 PAGE_FILE = "index.html"
@@ -38,15 +37,9 @@ def write_page(folder: Path, records: list[Record]) -> None:
         f"<p>{len(records)} cases, least confident first, as segmented and before any edits. "
         '<a href="summary.csv">summary.csv</a> has the figures.</p>\n'
     )
-    sections = (_section(folder, record) for record in sorted(records, key=_rank))
+    sections = (_section(folder, record) for record in sorted(records, key=review_rank))
     with written_whole(folder / PAGE_FILE) as scratch:
         scratch.write_text(HEAD + intro + "".join(sections), "utf-8", "backslashreplace")
-
-
-def _rank(record: Record) -> float:
-    """Failures and empty results lead; of a kept file nothing is known, so it goes last."""
-    confidence = lowest_confidence(record)
-    return confidence if confidence is not None else 2 if record["status"] == KEPT else -1
 
 
 def _section(folder: Path, record: Record) -> str:

@@ -1,20 +1,23 @@
 """Segments files: the one entry for the command, the Slicer CLI module and Python."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
 from datsegment.batch import executors
-from datsegment.batch.case import FAILED, Engine, Record, Task, segment_case
+from datsegment.batch.case import Engine, Task, segment_case
 from datsegment.batch.folder import OutputFolder
 from datsegment.batch.inputs import Input, find_inputs, is_list
 from datsegment.batch.page import write_page
+from datsegment.batch.record import FAILED, Record
 from datsegment.batch.summary import public, write_summary
 from datsegment.errors import InputError
 from datsegment.exports.result_file import check_installed
 from datsegment.imaging.formats import OUTPUT_ENDINGS, image_ending, output_ending
+from datsegment.imaging.region import parse_region
+from datsegment.imaging.source import WANTED
 from datsegment.inference.catalog import bundled_folders
 
 Place = str | os.PathLike[str]
@@ -29,6 +32,8 @@ def segment(
     *,
     format: str | None = None,
     series: str | int | None = None,
+    pre: Place | None = None,
+    roi: Place | Sequence[float | str] | None = None,
     device: str = "auto",
     overwrite: bool = False,
     workers: int = 1,
@@ -43,10 +48,15 @@ def segment(
     _check_options(named, ending, workers, scheduler)
     if str(model) not in bundled_folders() and Path(model).is_dir():
         model = Path(model).absolute()  # Other machines have other working folders.
-    engine = Engine(str(model), device, os.urandom(8).hex())
+    region = (
+        None if roi is None else parse_region(Path(roi) if isinstance(roi, os.PathLike) else roi)
+    )
+    engine = Engine(str(model), device, os.urandom(8).hex(), region)
     # A bad model or device is one error, not one for each case. A cluster has its own devices.
-    (replace(engine, device="cpu") if scheduler else engine).segmenter()
-    cases = find_inputs(named, series, output)
+    task = (replace(engine, device="cpu") if scheduler else engine).segmenter().card.task
+    cases = find_inputs(named, series, output, task)
+    if pre is not None or region:
+        cases = _one_study(cases, pre, task)
     if is_file:
         return _to_file(engine, cases, output, overwrite)
     if output.is_file():
@@ -54,7 +64,7 @@ def segment(
     folder = OutputFolder(output, ending, overwrite, cases)
     if any(is_list(path) and _is_summary(path, output) for path in named):
         raise InputError("The summary would replace the list of cases; rename or move the list.")
-    is_single = len(cases) == 1 and [cases[0].path] == named
+    is_single = len(cases) == 1 and {*named} <= {cases[0].path, *cases[0].paths}
 
     def execute(tasks: list[Task]) -> executors.Records:
         if scheduler:
@@ -68,6 +78,20 @@ def segment(
         return records[0]
     warnings = [f"{record['case']}: {text}" for record in records for text in record["warnings"]]
     return {"warnings": warnings, "segments": [], "measurements": {}, "cases": records}
+
+
+def _one_study(cases: list[Input], pre: Place | None, task: str) -> list[Input]:
+    if WANTED[task].frames != "phases":
+        raise InputError("--pre and --roi are for a breast model; leave them out.")
+    if len(cases) > 1:
+        raise InputError(
+            "--pre and --roi are for one study; give one input, or name each study's files "
+            "<case>_pre and <case>_post1."
+        )
+    (case,) = cases
+    if pre is None or Path(pre) in case.phases:
+        return cases
+    return [replace(case, phases=(Path(pre), *case.paths))]
 
 
 def _names_a_file(output: Path) -> bool:
@@ -103,15 +127,15 @@ def _to_file(engine: Engine, cases: list[Input], output: Path, overwrite: bool) 
     if len(cases) > 1:
         raise InputError(f"{output.name} can hold only one result; give a folder for several.")
     (case,) = cases
-    target, source = output.resolve(), case.path.resolve()
-    among_images = target.suffix.lower() == ".dcm" and target.is_relative_to(source)
-    if target.exists() and (target == source or among_images):
+    target, sources = output.resolve(), [path.resolve() for path in case.paths]
+    among_images = target.suffix.lower() == ".dcm" and any(map(target.is_relative_to, sources))
+    if target.exists() and (target in sources or among_images):
         raise InputError(f"The result would replace the input {output.name}; choose another name.")
     if output.exists() and not overwrite:
         raise InputError(
             f"{output.name} exists and may hold edits; choose another name or add --overwrite."
         )
-    record = segment_case(Task(engine, case.path, case.series, output))
+    record = segment_case(Task(engine, case.paths, case.series, output))
     return {key: record[key] for key in ("warnings", "segments", "measurements")}
 
 

@@ -3,12 +3,12 @@ from argparse import Namespace
 from pathlib import Path
 
 from datsegment.cli.printing import print_report
+from datsegment.imaging.outline import outlines_in
 from datsegment.imaging.phantom import beating_heart
 from datsegment.imaging.writing import write_labels, write_scan
 from datsegment.inference.model import find_model
 from datsegment.inference.segmenter import Segmenter
-from datsegment.measurements.cardiac import cardiac_measurements
-from datsegment.measurements.volumes import volumes_ml
+from datsegment.measurements.by_task import measure
 
 
 def run(arguments: Namespace) -> int:
@@ -23,7 +23,8 @@ def run(arguments: Namespace) -> int:
     write_labels(diastole, model.card.labels, folder / "diastole.seg.nrrd")
     print(f"A synthetic heart of {len(cine.voxels)} frames:")
     print_report(result.findings.report())
-    drawn = cardiac_measurements(volumes_ml(true, model.card.labels))
+    frames = [outlines_in(frame, model.card.labels) for frame in true.voxels]
+    drawn = measure(model.card.task, cine, frames)
     print(f"It was drawn with an LV ejection fraction of {drawn['lv_ef_percent']:.1f}%.")
     print("Drop the two 'diastole' files on 3D Slicer to see it. The results are in")
     print(folder)

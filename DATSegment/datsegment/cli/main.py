@@ -3,9 +3,10 @@
 import argparse
 import importlib
 import math
+import re
 import sys
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from datsegment import __version__
 from datsegment.errors import InputError, explain
@@ -13,11 +14,16 @@ from datsegment.imaging.formats import OUTPUT_ENDINGS
 from datsegment.inference.devices import DEVICES
 
 BAD_INPUT, INTERRUPTED = 2, 130
-DATA_HELP = "a folder with images/ and labels/, or in the ACDC or nnU-Net layout"
-RECIPE_HELP = "abdomen, abdomen-all, cardiac, cardiac-paper, or a YAML file"
+DATA_HELP = "a folder with images/ and labels/, or in the ACDC, nnU-Net, Synapse or MAMA-MIA layout"
+RECIPE_HELP = "abdomen, abdomen-all, breast, breast-refined, cardiac, cardiac-paper, or a YAML file"
 
 
 class Parser(argparse.ArgumentParser):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        # As from Python 3.13, so that -90,-105,-40 is a value and not an option.
+        self._negative_number_matcher = re.compile(r"-\.?\d")
+
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message}; see '{self.prog} --help'.")
 
@@ -61,6 +67,13 @@ def build_parser() -> Parser:
     segment.add_argument("--format", choices=OUTPUT_ENDINGS, help="in a folder (default seg.nrrd)")
     segment.add_argument("--overwrite", action="store_true", help="replace results that exist")
     segment.add_argument("--series", help="the DICOM series to take, by number or UID")
+    segment.add_argument("--pre", type=Path, help="breast: the phase before contrast")
+    segment.add_argument(
+        "--roi",
+        nargs="+",
+        help="breast: only the lesion at a point (x y z) or in a box (two corners), in LPS mm, "
+        "or at a .mrk.json markup",
+    )
     segment.add_argument(
         "--workers", type=count, default=1, metavar="N", help="share the cases among N processes"
     )
@@ -80,9 +93,15 @@ def build_parser() -> Parser:
     prepare.add_argument("-o", "--output", required=True, type=Path, help="the cache file")
 
     train = command("train", "train a model; the same command resumes")
-    train.add_argument("recipe", help=RECIPE_HELP)
+    train.add_argument("recipe", nargs="?", help=RECIPE_HELP)
+    train.add_argument("--slicer-progress", action="store_true", help=argparse.SUPPRESS)
     train.add_argument("--data", required=True, type=Path, help=f"a cache, or {DATA_HELP}")
-    train.add_argument("--from", dest="start", metavar="MODEL", help="start from its weights")
+    train.add_argument(
+        "--from",
+        dest="start",
+        metavar="MODEL",
+        help="the model to fine-tune, or to start a recipe from",
+    )
     train.add_argument("--max-minutes", type=minutes, metavar="M", help="fit training into this")
     train.add_argument("-o", "--output", required=True, type=Path, help="the new model's folder")
 

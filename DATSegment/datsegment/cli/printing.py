@@ -8,9 +8,10 @@ def print_report(report: dict[str, Any]) -> None:
     for segment in report["segments"]:
         volume, confidence = segment["volume_ml"], segment["confidence"]
         cut = "   cut by the scan's edge" if segment.get("cut_by_edge") else ""
-        print(f"  {segment['name']:<22}{volume:7.1f} mL   confidence {confidence:.2f}{cut}")
+        name = ", ".join(filter(None, (segment["name"], segment.get("side"))))
+        print(f"  {name:<32}{volume:7.1f} mL   confidence {confidence:.2f}{cut}")
     for name, value in report["measurements"].items():
-        print(f"  {name:<22}{value:7.1f}")
+        print(f"  {name:<32}{value:7.1f}")
     print_warnings(report["warnings"])
 
 

@@ -1,15 +1,15 @@
 import json
 from argparse import Namespace
 
-from datsegment.batch.case import FAILED
 from datsegment.batch.page import PAGE_FILE
+from datsegment.batch.record import FAILED
 from datsegment.batch.run import segment
 from datsegment.batch.summary import SUMMARY_FILE
 from datsegment.cli.printing import print_report, print_warnings
 from datsegment.progress import ProgressBar
 
 SOME_FAILED = 1
-OPTIONS = ("format", "series", "device", "overwrite", "workers", "scheduler")
+OPTIONS = ("format", "series", "pre", "roi", "device", "overwrite", "workers", "scheduler")
 
 
 def run(arguments: Namespace) -> int:

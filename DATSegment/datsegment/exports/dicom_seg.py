@@ -15,6 +15,7 @@ from datsegment.imaging.dicom.images import Image
 from datsegment.imaging.labels import SIDES, Code, Label
 from datsegment.imaging.scan import Array
 from datsegment.imaging.source import DicomOrigin
+from datsegment.inference.result import Findings
 
 PRODUCT = "DATSegment"
 SERIES_NUMBER = 900
@@ -30,12 +31,13 @@ def write_dicom_seg(
     labels: Array,
     meanings: Sequence[Label],
     origin: DicomOrigin,
-    frame: int,
-    model: str,
+    findings: Findings,
     path: Path,
 ) -> None:
     """`labels` is one volume on the scan's grid; it goes back onto the images' own pixels."""
-    images = origin.frames[frame]
+    images = origin.frames[findings.frame]
+    reviewed = {segment.label for segment in findings.segments if segment.state != "automatic"}
+    kind = "SEMIAUTOMATIC" if reviewed else "AUTOMATIC"
     headers = [_header(file) for file in dict.fromkeys(image.path for image in images)]
     number_of_value = np.zeros(256, np.uint8)
     number_of_value[[label.value for label in meanings]] = range(1, len(meanings) + 1)
@@ -45,7 +47,10 @@ def write_dicom_seg(
             source_images=headers,
             pixel_array=_in_source_order(numbers, images, headers),
             segmentation_type="BINARY",
-            segment_descriptions=[_described(n, lb, model) for n, lb in enumerate(meanings, 1)],
+            segment_descriptions=[
+                _described(n, lb, findings.model, lb in reviewed)
+                for n, lb in enumerate(meanings, 1)
+            ],
             series_instance_uid=highdicom.UID(),
             series_number=SERIES_NUMBER,
             sop_instance_uid=highdicom.UID(),
@@ -54,8 +59,8 @@ def write_dicom_seg(
             manufacturer_model_name=PRODUCT,
             software_versions=__version__,
             device_serial_number="none",
-            series_description=f"{PRODUCT}, automatic",
-            content_label="AUTOMATIC",
+            series_description=f"{PRODUCT}, {kind.lower()}",
+            content_label=kind,
         )
     except (AttributeError, ValueError, TypeError) as error:
         raise InputError(
@@ -80,19 +85,24 @@ def _in_source_order(numbers: Array, images: list[Image], headers: list[Any]) ->
     return frames
 
 
-def _described(number: int, label: Label, model: str) -> Any:
+def _described(number: int, label: Label, model: str, is_reviewed: bool) -> Any:
     description = highdicom.seg.SegmentDescription(
         segment_number=number,
         segment_label=label.name[:64],
         segmented_property_category=_coded(label.category),
         segmented_property_type=_coded(label.snomed),
-        algorithm_type="AUTOMATIC",
+        algorithm_type="SEMIAUTOMATIC" if is_reviewed else "AUTOMATIC",
         algorithm_identification=highdicom.AlgorithmIdentificationSequence(
             PRODUCT, ARTIFICIAL_INTELLIGENCE, f"{__version__}, {model}"[:64]
         ),
         display_color=highdicom.color.CIELabColor.from_rgb(*label.colour),
     )
-    if label.side:
+    if label.region:
+        region = _coded(label.region)
+        if label.side:
+            region.AnatomicRegionModifierSequence = [_coded(SIDES[label.side])]
+        description.AnatomicRegionSequence = [region]
+    elif label.side:
         kind = description.SegmentedPropertyTypeCodeSequence[0]
         kind.SegmentedPropertyTypeModifierCodeSequence = [_coded(SIDES[label.side])]
     return description

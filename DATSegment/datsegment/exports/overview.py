@@ -1,7 +1,7 @@
 """One picture of a result: slices through the structures, with their outlines."""
 
+import math
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
@@ -9,19 +9,21 @@ from PIL import Image, ImageDraw, ImageFont
 from datsegment.imaging.labels import Label
 from datsegment.imaging.masks import Box, bounding_box, grown
 from datsegment.imaging.scan import Array, Scan
-from datsegment.imaging.stack import stack_by_content, stack_by_orientation
+from datsegment.imaging.stack import stack_as_acquired, stack_by_content, stack_by_orientation
+from datsegment.inference.result import Result
 
 TILES, TILE_PIXELS, LEGEND_PIXELS = 6, 240, 24
 MARGIN_MM = 25
+STACKS = {"cine": stack_by_content, "organs": stack_by_orientation, "lesions": stack_as_acquired}
 SOFT_TISSUE_HU = (-160, 240)
 
 
-def write_overview(
-    scan: Scan, labels: Scan, meanings: Sequence[Label], is_ct: bool, path: Path
-) -> None:
-    """Of the first frame. A CT is shown from the feet, with the patient's right on the left."""
-    stack = (stack_by_orientation if is_ct else stack_by_content)(scan)
-    slices, values = stack.voxels[0], stack.arrange(labels.voxels)[0]
+def overview_of(scan: Scan, result: Result, columns: int = TILES) -> Image.Image:
+    """Axial slices are shown from the feet, with the patient's right on the left."""
+    task = result.findings.task
+    scan, is_ct = scan.with_voxels(scan.voxels[result.findings.frame][None]), task == "organs"
+    stack, meanings = STACKS[task](scan), [segment.label for segment in result.findings.segments]
+    slices, values = stack.voxels[0], stack.arrange(result.main_volume[None])[0]
     shown = _telling_slices(values)
     margin = round(MARGIN_MM / min(stack.pixel_mm))
     box: Box = bounding_box(values[shown].any(axis=0), margin) or (slice(None),) * 2
@@ -29,20 +31,24 @@ def write_overview(
     low, high = SOFT_TISSUE_HU if is_ct else np.percentile(slices, [0.5, 99.5])
     widths_mm = np.multiply(slices.shape[:0:-1], stack.pixel_mm)
     width, height = np.ceil(widths_mm * TILE_PIXELS / widths_mm.max()).astype(int).tolist()
-    picture = Image.new("RGB", (TILES * TILE_PIXELS, height + LEGEND_PIXELS))
+    bottom = math.ceil(len(slices) / columns) * height
+    picture = Image.new("RGB", (columns * TILE_PIXELS, bottom + LEGEND_PIXELS))
     for place, (pixels, own) in enumerate(zip(slices, values, strict=True)):
         grey = (255 * ((pixels.astype(np.float32) - low) / ((high - low) or 1)).clip(0, 1)).astype(
             np.uint8
         )
         tile = Image.fromarray(grey).resize((width, height), Image.Resampling.BILINEAR)
-        picture.paste(_outlined(tile, own, meanings), (place * TILE_PIXELS, 0))
+        picture.paste(
+            _outlined(tile, own, meanings),
+            (place % columns * TILE_PIXELS, place // columns * height),
+        )
     draw, font, left = ImageDraw.Draw(picture), ImageFont.load_default(14), 6.0
     if is_ct:
         draw.text((3, 2), "R", "white", font)
     for label in meanings:
-        draw.text((left, height + 4), label.name, label.colour, font)
+        draw.text((left, bottom + 4), label.name, label.colour, font)
         left += draw.textlength(label.name, font) + 18
-    picture.save(path, "PNG", compress_level=1)
+    return picture
 
 
 def _telling_slices(values: Array) -> Array:

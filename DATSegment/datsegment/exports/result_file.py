@@ -1,14 +1,15 @@
 """One result in the format that its file's ending names."""
 
 import importlib.util
+from collections.abc import Sequence
 from pathlib import Path
 
 from datsegment.errors import InputError
 from datsegment.files import written_whole
 from datsegment.imaging.formats import LABEL_ENDINGS, SURFACE_ENDINGS, output_ending
+from datsegment.imaging.labels import Label
 from datsegment.imaging.source import Source
 from datsegment.imaging.writing import write_labels
-from datsegment.inference.card import Card
 from datsegment.inference.result import Result
 
 
@@ -25,22 +26,24 @@ def check_suits(source: Source, ending: str) -> None:
 
 
 def write_result(
-    source: Source, result: Result, card: Card, path: Path, parts: Path | None = None
+    source: Source, result: Result, sought: Sequence[Label], path: Path, parts: Path | None = None
 ) -> list[str]:
     """Gives notices. STL knows no names, so each structure also goes alone into `parts`."""
-    ending, frame = output_ending(path), result.findings.frame
-    meanings = [segment.label for segment in result.findings.segments]
+    ending, findings, frame = output_ending(path), result.findings, result.findings.frame
+    segments = {segment.label: segment for segment in findings.segments}
+    meanings = list(segments)
     if ending in LABEL_ENDINGS:
-        write_labels(result.labels, meanings, path)
+        write_labels(
+            result.labels, meanings, path, lambda o: findings.tags_of(segments[o.label], o)
+        )
         return []
-    volume = result.labels.voxels[frame]
+    volume = result.main_volume
     with written_whole(path) as scratch:
         if ending == "dcm":
             from datsegment.exports.dicom_seg import write_dicom_seg
 
             assert source.dicom
-            model = f"{card.title} {card.version}"
-            write_dicom_seg(volume, meanings or card.labels, source.dicom, frame, model, scratch)
+            write_dicom_seg(volume, meanings or sought, source.dicom, findings, scratch)
         else:
             from datsegment.exports.surfaces import surface_of, write_obj, write_stl
 

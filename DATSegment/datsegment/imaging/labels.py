@@ -1,6 +1,7 @@
 """What a label value stands for."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -24,7 +25,11 @@ class Code:
         return f"SCT^{self.code}^{self.meaning}"
 
 
-SIDES = {"left": Code("7771000", "Left"), "right": Code("24028007", "Right")}
+TISSUE = Code("85756007", "Tissue")
+SIDES: dict[Literal["left", "right"], Code] = {
+    "left": Code("7771000", "Left"),
+    "right": Code("24028007", "Right"),
+}
 
 
 @dataclass(frozen=True)
@@ -34,7 +39,8 @@ class Label:
     colour: tuple[int, int, int]
     snomed: Code
     category: Code = Code("123037004", "Anatomical Structure")
-    side: Literal["left", "right"] | None = None
+    side: Literal["left", "right"] | None = None  # The region's, if there is one.
+    region: Code | None = None  # Where a finding lies.
 
     def __post_init__(self) -> None:
         require(0 < self.value < 256, "value must be from 1 to 255")
@@ -46,6 +52,12 @@ class Label:
         return key_of(self.name)
 
     @property
+    def title(self) -> str:
+        """A finding's name does not say where it is."""
+        where = f", {self.side} {self.region.meaning.lower()}" if self.region and self.side else ""
+        return self.name + where
+
+    @property
     def rgb(self) -> list[float]:
         return [part / 255 for part in self.colour]
 
@@ -54,7 +66,20 @@ class Label:
         """Slicer's form: terminology, category, type, modifier, then the same for a region."""
         regions = "Anatomic codes - DICOM master list"
         side = SIDES[self.side] if self.side else "^^"
-        return f"{TERMINOLOGY}~{self.category}~{self.snomed}~{side}~{regions}~^^~^^"
+        modifier, region = ("^^", f"{self.region}~{side}") if self.region else (side, "^^~^^")
+        return f"{TERMINOLOGY}~{self.category}~{self.snomed}~{modifier}~{regions}~{region}"
+
+
+def label_of(value: int, name: str, rgb: Sequence[float], terminology_entry: str) -> Label:
+    """The reverse of `Label.terminology_entry`; what is not in SNOMED CT is plain tissue."""
+    parts = [part.split("^") for part in (terminology_entry.split("~") + [""] * 7)[:7]]
+    _, category, kind, modifier, _, region, region_modifier = (
+        Code(*part[1:]) if len(part) == 3 and part[0] == "SCT" else None for part in parts
+    )
+    side = next((side for side, code in SIDES.items() if code in (modifier, region_modifier)), None)
+    red, green, blue = (round(255 * part) for part in rgb)
+    name = "".join(filter(str.isprintable, name))
+    return Label(value, name, (red, green, blue), kind or TISSUE, category or TISSUE, side, region)
 
 
 def key_of(name: str) -> str:

@@ -1,5 +1,7 @@
 """Boxes and connected pieces of masks."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import SimpleITK as sitk
 
@@ -17,6 +19,21 @@ def bounding_box(mask: Array, margin: int = 0) -> Box | None:
             return None
         box.append(slice(max(0, filled[0] - margin), min(length, filled[-1] + 1 + margin)))
     return tuple(box)
+
+
+def whole(shape: tuple[int, ...]) -> Box:
+    return tuple(slice(0, side) for side in shape)
+
+
+def widened(box: Box, margins: Iterable[int], shape: tuple[int, ...]) -> Box:
+    return tuple(
+        slice(int(max(0, side.start - margin)), int(min(length, side.stop + margin)))
+        for side, margin, length in zip(box, margins, shape, strict=True)
+    )
+
+
+def shifted(box: Box, by: Iterable[int]) -> Box:
+    return tuple(slice(int(s.start + n), int(s.stop + n)) for s, n in zip(box, by, strict=True))
 
 
 def pieces(mask: Array) -> Array:

@@ -8,12 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from datsegment.errors import InputError
-from datsegment.imaging.scan import Array
+from datsegment.imaging.scan import RAS_TO_LPS, Array
 
 TYPES = {2: "u1", 4: "i2", 8: "i4", 16: "f4", 64: "f8", 256: "i1", 512: "u2", 768: "u4"}
 TYPES |= {1024: "i8", 1280: "u8"}
 HEADER_BYTES, CHUNK_BYTES = 348, 1 << 20
-RAS_TO_LPS = np.array([[-1], [-1], [1]])
 MOST_SKEW_DEGREES = 1
 
 
@@ -56,7 +55,8 @@ def _own_direction(header: bytes, order: str, path: Path) -> Array | None:
     has_qform, has_sform = struct.unpack_from(f"{order}2h", header, 252)
     if has_qform or not has_sform:
         return None
-    axes = np.reshape(struct.unpack_from(f"{order}12f", header, 280), (3, 4))[:, :3] * RAS_TO_LPS
+    axes = np.reshape(struct.unpack_from(f"{order}12f", header, 280), (3, 4))[:, :3]
+    axes *= RAS_TO_LPS[:, None]
     axes /= np.linalg.norm(axes, axis=0).clip(min=1e-9)
     # Rounding leaves axes a little off square; a real shear must not be hidden.
     if not np.abs(axes.T @ axes - np.eye(3)).max() < math.sin(math.radians(MOST_SKEW_DEGREES)):

@@ -4,15 +4,20 @@ import gzip
 import os
 import threading
 import zlib
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import SimpleITK as sitk
 
+from datsegment.cores import usable_cores
 from datsegment.errors import InputError
 from datsegment.imaging.checks import check_size
 from datsegment.imaging.formats import image_ending
 from datsegment.imaging.nifti import read_nifti
+from datsegment.imaging.phase_files import joined
 from datsegment.imaging.scan import Array, Grid, Scan
 from datsegment.imaging.source import Source, Wanted
 
@@ -24,6 +29,25 @@ _environment = threading.Lock()
 
 def read_scan(path: Path) -> Scan:
     return read_source(path, Wanted()).scan
+
+
+def read_study(paths: Sequence[Path], wanted: Wanted) -> Source:
+    """One input, or the phases of one study in their order; these go onto the second's grid."""
+    with ThreadPoolExecutor(usable_cores()) as threads:
+        sources = list(threads.map(lambda path: read_source(path, wanted), paths))
+    if len(sources) == 1:
+        return sources[0]
+    reference, scans = sources[1], [source.scan for source in sources]
+    origin = reference.dicom
+    if origin:  # An export refers to the reference's images, whichever phase it outlines.
+        frames = [
+            origin.frames[n if scan is reference.scan else 0]
+            for scan in scans
+            for n in range(len(scan.voxels))
+        ]
+        origin = replace(origin, frames=frames)
+    notices = tuple(notice for source in sources for notice in source.notices)
+    return Source(joined(scans, reference.scan), notices, origin)
 
 
 def read_source(path: Path, wanted: Wanted) -> Source:

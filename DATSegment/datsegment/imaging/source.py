@@ -1,7 +1,7 @@
 """What to look for in an input, and what reading it gave."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from datsegment.imaging.scan import Scan
 
@@ -13,8 +13,15 @@ if TYPE_CHECKING:  # pydicom is slow to import.
 @dataclass(frozen=True)
 class Wanted:
     modality: str | None = None
-    cine: bool = True
+    frames: Literal["one", "cine", "phases", "any"] = "cine"
     series: str | None = None
+
+
+WANTED = {
+    "cine": Wanted("MR", "cine"),
+    "organs": Wanted("CT", "one"),
+    "lesions": Wanted("MR", "phases"),
+}  # By task.
 
 
 @dataclass(frozen=True)
@@ -22,9 +29,17 @@ class DicomOrigin:
     frames: "list[list[Image]]"  # [frame][slice]
     layout: "Layout"
 
+    @property
+    def body(self) -> tuple[float, float]:
+        return self.frames[0][0].body
+
 
 @dataclass(frozen=True)
 class Source:
     scan: Scan
     notices: tuple[str, ...] = ()
     dicom: DicomOrigin | None = None
+
+    @property
+    def body(self) -> tuple[float, float]:
+        return self.dicom.body if self.dicom else (0, 0)

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from datsegment.imaging.scan import Array, Scan
+from datsegment.imaging.scan import Array, Grid, Scan
 
 THICK_SLICE_RATIO = 1.5
+THICKEST_SLAB_MM, AXIAL_BONUS = 40, 0.3
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,20 @@ class SliceStack:
     def restore(self, stack_voxels: Array) -> Array:
         restored = np.flip(stack_voxels, self.flipped).transpose(np.argsort(self.axes))
         return np.ascontiguousarray(restored)
+
+    def grid_in(self, scan_grid: Grid) -> Grid:
+        """Where the stack's voxels lie in the patient."""
+        steps, first = np.zeros((3, 3)), np.zeros(3)
+        for place in (1, 2, 3):
+            axis, is_flipped = 3 - self.axes[place], place in self.flipped
+            steps[axis, 3 - place] = -1 if is_flipped else 1
+            first[axis] = (self.voxels.shape[place] - 1) * is_flipped
+        return scan_grid.part(first, steps)
+
+    def grid_at(self, scan_grid: Grid, first_mm: Array, steps_mm: Array) -> Grid:
+        """As `Grid.part`, in millimetres along the stack's columns, rows and slices."""
+        spacing = np.array([*self.pixel_mm, self.slice_mm])
+        return self.grid_in(scan_grid).part(first_mm / spacing, steps_mm / spacing[:, None])
 
     @property
     def centre_mm(self) -> tuple[float, float]:
@@ -62,6 +77,24 @@ def stack_by_orientation(scan: Scan) -> SliceStack:
     axes, spacing = (0, 3 - z, 3 - y, 3 - x), scan.grid.spacing
     voxels = np.flip(scan.voxels.transpose(axes), flipped)
     return SliceStack(voxels, spacing[z], (spacing[x], spacing[y]), axes, flipped)
+
+
+def stack_as_acquired(scan: Scan) -> SliceStack:
+    """As `stack_by_orientation`, but in the plane that is sharpest; axial where none is."""
+    axial = stack_by_orientation(scan)
+    spacing = dict(zip((1, 2, 3), (axial.slice_mm, *axial.pixel_mm[::-1]), strict=True))
+    lengths = {axis: mm * axial.voxels.shape[axis] for axis, mm in spacing.items()}
+    across = min(lengths, key=lengths.__getitem__)
+    if lengths[across] > THICKEST_SLAB_MM:
+        across = max(spacing, key=lambda axis: spacing[axis] * (1 + AXIAL_BONUS * (axis == 1)))
+    order = {1: (0, 1, 2, 3), 2: (0, 2, 1, 3), 3: (0, 3, 2, 1)}[across]
+    return SliceStack(
+        axial.voxels.transpose(order),
+        spacing[across],
+        (spacing[order[3]], spacing[order[2]]),
+        tuple(axial.axes[axis] for axis in order),
+        tuple(order.index(axis) for axis in axial.flipped),
+    )
 
 
 def in_plane_rotation(angle: float) -> Array:

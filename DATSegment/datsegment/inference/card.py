@@ -40,7 +40,7 @@ class Search:
     """A coarse pass, which centres the window and turns the label `leftmost` to its left."""
 
     spacing_mm: float
-    leftmost: int
+    leftmost: int | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,6 +89,20 @@ class OrganInput(Input):
         return 2 * self.reach + 1
 
 
+@dataclass(frozen=True, kw_only=True)
+class LesionInput(Input):
+    thinnest_slice_mm: float  # Thinner slices are averaged.
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(self.thinnest_slice_mm > 0, "thinnest_slice_mm must be above 0")
+
+    @property
+    def channels(self) -> int:
+        """After contrast, before it, and their difference."""
+        return 3
+
+
 @dataclass(frozen=True)
 class CinePostprocessing:
     mirrored_pass: bool
@@ -101,6 +115,15 @@ class OrganPostprocessing:
     beyond_region: tuple[str, ...]  # The labels that run on beyond it.
     winding: tuple[str, ...]  # Long and thin, so that a missed stretch may split them.
     usual_ml: dict[str, tuple[float, float]]
+
+
+@dataclass(frozen=True)
+class LesionPostprocessing:
+    outline_score: float
+    join_mm: float  # Pieces this close are one lesion.
+    smallest_mm: float  # Across, of a round lesion.
+    least_confidence: float  # Of the first lesion.
+    least_further_confidence: float
 
 
 @dataclass(frozen=True)
@@ -144,6 +167,10 @@ class Card:
         require(fits, f"input.size must be a multiple of {stride}")
 
     @property
+    def name(self) -> str:
+        return f"{self.title} {self.version}"
+
+    @property
     def class_values(self) -> list[int]:
         """The label value of each of the network's outputs."""
         return [0, *(label.value for label in self.labels)]
@@ -161,7 +188,7 @@ class CineCard(Card):
     def __post_init__(self) -> None:
         super().__post_init__()
         search = self.input.search
-        known = not search or search.leftmost in self.class_values[1:]
+        known = not search or search.leftmost in (None, *self.class_values[1:])
         require(known, "input.search.leftmost must be a label")
 
 
@@ -177,7 +204,17 @@ class OrganCard(Card):
             require(name in self.class_of_name, f"postprocessing names {name!r}, which is no label")
 
 
-CARDS: dict[str, type[Card]] = {"cine": CineCard, "organs": OrganCard}
+@dataclass(frozen=True)
+class LesionCard(Card):
+    input: LesionInput
+    postprocessing: LesionPostprocessing
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(self.class_values == [0, 1], "labels must be one label, of value 1")
+
+
+CARDS: dict[str, type[Card]] = {"cine": CineCard, "organs": OrganCard, "lesions": LesionCard}
 
 
 def for_task(kinds: Mapping[str, Kind], card_fields: Any, file_name: str) -> Kind:

@@ -13,7 +13,7 @@ def choose_device(wanted: str) -> str:
     if wanted == "cpu":
         return wanted
     has_torch = importlib.util.find_spec("torch") is not None
-    if wanted == "auto" and not (has_torch and _may_have_gpu()):
+    if wanted == "auto" and not (has_torch and may_have_gpu()):
         return "cpu"
     if not has_torch:
         raise InputError(f"The device '{wanted}' needs PyTorch; install it, or choose the CPU.")
@@ -29,7 +29,7 @@ def choose_device(wanted: str) -> str:
     return wanted
 
 
-def _may_have_gpu() -> bool:
+def may_have_gpu() -> bool:
     """Importing PyTorch to ask would take longer than segmenting on the CPU."""
     apple_silicon = (platform.system(), platform.machine()) == ("Darwin", "arm64")
     return apple_silicon or shutil.which("nvidia-smi") is not None

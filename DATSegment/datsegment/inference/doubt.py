@@ -1,9 +1,10 @@
 """A warning, and what it does to confidence."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from datsegment.imaging.labels import Label
+from datsegment.inference.result import Segment
 
 DOUBTFUL, UNUSUAL = 0.4, 0.7
 
@@ -15,5 +16,8 @@ class Doubt:
     about: Label | None = None  # None is every structure.
 
 
-def capped(confidence: float, label: Label, doubts: Iterable[Doubt]) -> float:
-    return min([confidence, *(doubt.ceiling for doubt in doubts if doubt.about in (None, label))])
+def doubted(segment: Segment, doubts: Iterable[Doubt]) -> Segment:
+    own = [doubt for doubt in doubts if doubt.about in (None, segment.label)]
+    confidence = min([segment.confidence, *(doubt.ceiling for doubt in own)])
+    warnings = tuple(doubt.warning for doubt in own if doubt.about or doubt.ceiling < 1)
+    return replace(segment, confidence=confidence, warnings=warnings)

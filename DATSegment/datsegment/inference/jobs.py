@@ -6,18 +6,20 @@ from pathlib import Path
 
 import numpy as np
 
+from datsegment.imaging.region import Region
 from datsegment.imaging.scan import Array, Grid
 from datsegment.inference.result import Findings
 
-SCAN_FILE, LABELS_FILE = "scan.npy", "labels.npy"
+SCAN_FILE, LABELS_FILE, SCORES_FILE = "scan.npy", "labels.npy", "scores.npy"
 
 
 @dataclass(frozen=True)
 class Job:
     model: str
     device: str
-    grid: Grid
-    folder: str
+    grid: Grid = Grid((1, 1, 1))  # noqa: RUF009
+    folder: str = ""  # Empty to load the model and no more.
+    region: Region | None = None
 
     def put(self, name: str, voxels: Array) -> None:
         np.save(Path(self.folder) / name, voxels, allow_pickle=False)

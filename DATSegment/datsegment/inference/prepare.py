@@ -27,7 +27,7 @@ def whole_slice_window(stack: SliceStack, settings: CineInput) -> Window:
 def aimed_window(points_mm: Array, classes: Array, card: CineCard) -> Window:
     """Centre on the labelled points [n, 2], and turn the model's `leftmost` label to the left."""
     assert card.input.search is not None
-    left = points_mm[classes == card.class_values.index(card.input.search.leftmost)]
+    left = points_mm[classes == card.class_values.index(card.input.search.leftmost or 0)]
     towards_right = points_mm.mean(axis=0) - left.mean(axis=0) if len(left) else (1.0, 0.0)
     angle = math.atan2(towards_right[1], towards_right[0])
     rotation = in_plane_rotation(angle)

@@ -1,5 +1,7 @@
 """Cardiac function, from the volumes of the structures that carry these SNOMED codes."""
 
+import math
+import re
 from collections.abc import Iterable
 
 from datsegment.imaging.labels import Label
@@ -32,8 +34,21 @@ def cardiac_measurements(volumes: dict[Label, Array]) -> dict[str, float]:
             measurements |= {
                 f"{side}_edv_ml": largest,
                 f"{side}_esv_ml": smallest,
+                f"{side}_sv_ml": largest - smallest,
                 f"{side}_ef_percent": ejection_fraction_percent(largest, smallest),
             }
+            if code == LV_CAVITY:
+                measurements["end_diastole_frame"] = float(found[cavity].argmax() + 1)
+                measurements["end_systole_frame"] = float(found[cavity].argmin() + 1)
     if wall := coded(found, LV_MYOCARDIUM):
         measurements["lv_mass_g"] = float(found[wall][end_diastole(volumes)]) * MYOCARDIUM_G_PER_ML
     return measurements
+
+
+def indexed_to_body(measurements: dict[str, float], height_m: float, kg: float) -> dict[str, float]:
+    """By Mosteller's body surface area. Nothing for a body that cannot be, such as 0 or 175 m."""
+    sizes = {n: v for n, v in measurements.items() if re.fullmatch(r"[lr]v_\w+_(ml|g)", n)}
+    if not (sizes and 0.3 <= height_m <= 2.6 and 1 <= kg <= 400):
+        return {}
+    area_m2 = math.sqrt(100 * height_m * kg / 3600)
+    return {"body_surface_m2": area_m2} | {f"{n}_per_m2": v / area_m2 for n, v in sizes.items()}

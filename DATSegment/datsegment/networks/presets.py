@@ -38,7 +38,7 @@ class DATUnetSettings:
 
 @dataclass(frozen=True)
 class ShiftedUnetSettings:
-    """The stem and each stage halve the image."""
+    """The stem, each convolutional level and each stage halve the image."""
 
     stem_width: int = 16
     stage_widths: tuple[int, ...] = (32, 64, 96)
@@ -49,17 +49,22 @@ class ShiftedUnetSettings:
     kernel_size: int = 3
     shift_size: int = 3  # 0 switches the shift off.
     head: Literal["fourfold", "fine"] = "fine"
+    convolution_widths: tuple[int, ...] = ()  # Levels between the stem and the stages.
 
     def __post_init__(self) -> None:
-        sizes = (self.stem_width, *self.stage_widths, self.head_width, self.ffn_ratio)
+        sizes = (*self.widths, self.head_width, self.ffn_ratio)
         require(len(self.stage_widths) > 0 and min(sizes) > 0, "widths and ratios must be above 0")
         whole = not any(width % self.head_width for width in self.stage_widths)
         require(whole, "stage_widths must be multiples of head_width")
         require(self.kernel_size > 0 and self.kernel_size % 2 == 1, "kernel_size must be odd")
 
     @property
+    def widths(self) -> tuple[int, ...]:
+        return self.stem_width, *self.convolution_widths, *self.stage_widths
+
+    @property
     def stride(self) -> int:
-        return 2 << len(self.stage_widths)
+        return 1 << len(self.widths)
 
 
 ARCHITECTURES = {"datunet": DATUnetSettings, "shifted_unet": ShiftedUnetSettings}

@@ -39,14 +39,19 @@ class ShiftedUnet(nn.Module):
         self, settings: ShiftedUnetSettings, channels: int, classes: int, slices: int = 1
     ) -> None:
         super().__init__()
-        self.classes, widths = classes, (settings.stem_width, *settings.stage_widths)
+        self.classes, widths = classes, settings.widths
         self.encoder = nn.ModuleList([StemLevel(channels, widths[0], blocks=0, kernel=5)])
         self.decoder = nn.ModuleList()
-        for above, width in itertools.pairwise(widths):
-            stage = LocalStage(width, settings.encoder_blocks, settings)
-            self.encoder.append(nn.Sequential(OverlappingPatchMerging(above, width), stage))
-            stage = LocalStage(width, settings.decoder_blocks, settings)
-            self.decoder.insert(0, DecoderLevel(width, above, stage, gated=False))
+        for level, (above, width) in enumerate(itertools.pairwise(widths)):
+            body: nn.Module
+            if level < len(settings.convolution_widths):
+                self.encoder.append(StemLevel(above, width, settings.encoder_blocks, kernel=3))
+                body = ResidualConv(width)
+            else:
+                stage = LocalStage(width, settings.encoder_blocks, settings)
+                self.encoder.append(nn.Sequential(OverlappingPatchMerging(above, width), stage))
+                body = LocalStage(width, settings.decoder_blocks, settings)
+            self.decoder.insert(0, DecoderLevel(width, above, body, gated=False))
         if settings.head == "fine":
             top = DecoderLevel(widths[0], classes * slices, ResidualConv(widths[0]), gated=False)
             self.decoder.append(top)

@@ -17,7 +17,10 @@ from datsegment.training.recipe import Recipe
 
 @dataclass(frozen=True)
 class View:
-    """One volume around one window. `pixels` (0..255) and `classes` are [slice, row, column]."""
+    """One volume around one window. `pixels` (0..255) and `classes` are [slice, row, column].
+
+    The pixels of a DCE study are [slice, phase, row, column].
+    """
 
     pixels: Array
     classes: Array
@@ -27,6 +30,7 @@ class View:
     slice_mm: float
     is_search: bool
     is_validation: bool
+    unlabelled: tuple[int, ...] = ()  # Classes that may lie anywhere in its background.
 
 
 def write_cache(path: Path, views: list[View], recipe: Recipe) -> None:

@@ -13,9 +13,8 @@ from datsegment.imaging.labels import Label
 from datsegment.inference.segmenter import Segmenter
 from datsegment.measurements.accuracy import METRICS, compare_masks
 from datsegment.measurements.cardiac import LV_CAVITY, coded, ejection_fraction_percent
-from datsegment.measurements.volumes import volumes_ml
 from datsegment.progress import ProgressBar
-from datsegment.training.datasets import Case
+from datsegment.training.case import Case
 
 MEAN = "Mean"
 Row = dict[str, Any]
@@ -31,7 +30,7 @@ class Evaluation:
 
 def evaluate(segmenter: Segmenter, cases: list[Case]) -> Evaluation:
     evaluation, labels = Evaluation(), segmenter.card.labels
-    cavity_ml: dict[str, list[tuple[float, float]]] = defaultdict(list)
+    cavity_voxels: dict[str, list[tuple[float, float]]] = defaultdict(list)
     with ProgressBar("Evaluating") as bar:
         for done, case in enumerate(cases):
             bar.show(done / len(cases))
@@ -43,6 +42,8 @@ def evaluate(segmenter: Segmenter, cases: list[Case]) -> Evaluation:
                 found = true.with_voxels(np.zeros_like(true.voxels))
                 warnings = (f"Refused, and counted as empty: {error}",)
             evaluation.warnings += [f"{case.name}: {warning}" for warning in warnings]
+            if segmenter.card.task == "lesions":
+                found = found.with_voxels(found.voxels.clip(max=1))
             for frame, masks in enumerate(zip(found.voxels, true.voxels, strict=True)):
                 name = f"{case.name} frame {frame + 1}" if true.is_cine else case.name
                 for label in labels:
@@ -50,10 +51,10 @@ def evaluate(segmenter: Segmenter, cases: list[Case]) -> Evaluation:
                     metrics = compare_masks(found_mask, true_mask, true.grid.spacing)
                     evaluation.rows.append({"case": name, "structure": label.name, **metrics})
             if cavity := coded(labels, LV_CAVITY):
-                by_frame = (volumes_ml(scan, [cavity])[cavity] for scan in (true, found))
-                cavity_ml[case.patient] += zip(*by_frame, strict=True)
+                by_frame = ((s.voxels == cavity.value).sum((1, 2, 3)) for s in (true, found))
+                cavity_voxels[case.patient] += zip(*by_frame, strict=True)
     evaluation.summary = _summary(evaluation.rows, labels)
-    if errors := [_ef_error(pairs) for pairs in cavity_ml.values() if len(pairs) > 1]:
+    if errors := [_ef_error(pairs) for pairs in cavity_voxels.values() if len(pairs) > 1]:
         evaluation.measurements["lv_ef_error_percent"] = _spread(errors)
     return evaluation
 
@@ -75,8 +76,8 @@ def _summary(rows: list[Row], labels: tuple[Label, ...]) -> dict[str, dict[str, 
     }
 
 
-def _ef_error(true_and_found_ml: list[tuple[float, float]]) -> float | None:
-    diastole, systole = max(true_and_found_ml), min(true_and_found_ml)
+def _ef_error(true_and_found: list[tuple[float, float]]) -> float | None:
+    diastole, systole = max(true_and_found), min(true_and_found)
     if not diastole[0]:
         return None
     true = ejection_fraction_percent(diastole[0], systole[0])

@@ -7,13 +7,12 @@ from collections.abc import Callable
 from pathlib import Path
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import ModuleDict
 from torch.optim.swa_utils import AveragedModel, update_bn
 
 from datsegment.errors import InputError
-from datsegment.inference.model import Model
-from datsegment.inference.torch_runtime import build_network, load_network
+from datsegment.inference.torch_runtime import build_network
 from datsegment.progress import ProgressBar
 from datsegment.training.cache import View
 from datsegment.training.checkpoint import (
@@ -24,7 +23,8 @@ from datsegment.training.checkpoint import (
 )
 from datsegment.training.cine.sampling import CineSampler
 from datsegment.training.curves import CURVES_FILE, write_curves
-from datsegment.training.loss import hard_dice, segmentation_loss
+from datsegment.training.lesions.sampling import LesionSampler
+from datsegment.training.loss import as_background, hard_dice, segmentation_loss
 from datsegment.training.optimisers import learning_rate, make_optimisers
 from datsegment.training.organs.sampling import OrganSampler
 from datsegment.training.recipe import Recipe
@@ -35,7 +35,8 @@ MOST_VALIDATIONS = 20
 SETTLING_BATCHES = 40
 NOTABLE_DICE_LOSS = 0.5
 VALIDATION_SHARE = 0.05  # Of the run's time, at most.
-SAMPLERS: dict[str, Callable[..., CineSampler | OrganSampler]] = {
+SAMPLERS: dict[str, Callable[..., CineSampler | OrganSampler | LesionSampler]] = {
+    "lesions": LesionSampler,
     "cine": CineSampler,
     "organs": OrganSampler,
 }
@@ -48,7 +49,7 @@ class Trainer:
         views: list[View],
         device: torch.device,
         work: Path,
-        start: Model | None = None,
+        start: nn.Module | None = None,
     ) -> None:
         self.recipe, self.device, self.work = recipe, device, work
         sampler = SAMPLERS[recipe.model.task]
@@ -56,9 +57,9 @@ class Trainer:
         self.training = sampler(learnt, recipe, device)
         self.validation = sampler([view for view in views if view.is_validation], recipe, device)
         torch.manual_seed(recipe.seed)
-        self.network = (
-            load_network(start, device).train() if start else build_network(recipe.model, device)
-        )
+        self.network = start.to(device) if start else build_network(recipe.model, device)
+        self._set_training()
+        self.unlabelled = _unlabelled(learnt, len(recipe.model.class_values), device)
         self.average = AveragedModel(self.network)
         self.saved = ModuleDict({"latest": self.network, "average": self.average})
         self.optimisers = make_optimisers(self.network, recipe.optimiser)
@@ -71,7 +72,9 @@ class Trainer:
             identity = self.state.identity
             self.state = load_checkpoint(self.checkpoint, identity, self.saved, self.optimisers)
 
-    def run(self, max_minutes: float | None) -> None:
+    def run(
+        self, max_minutes: float | None, on_step: Callable[[RunState], None] = lambda _: None
+    ) -> None:
         """The learning rate follows steps or time, whichever is further on: short runs end well."""
         state, losses = self.state, []
         started = time.monotonic() - state.seconds
@@ -96,10 +99,14 @@ class Trainer:
                     save_checkpoint(self.checkpoint, state, self.saved, self.optimisers)
                     saved_at = state.seconds
                 bar.show(state.progress, self._status())
+                on_step(state)
 
     def step(self) -> Tensor:
         images, truth = self.training.random_batch(self.state.step)
-        loss = segmentation_loss(self._forward(images), truth, self.recipe.loss)
+        logits = self._forward(images)
+        if self.unlabelled is not None:
+            logits = as_background(logits, self.unlabelled[self.training.drawn])
+        loss = segmentation_loss(logits, truth, self.recipe.loss)
         self.network.zero_grad()
         torch.autograd.backward(self.scaler.scale(loss))
         for optimiser in self.optimisers:
@@ -117,7 +124,7 @@ class Trainer:
         dice = [
             hard_dice(self._forward(images), truth) for images, truth in self.validation.volumes()
         ]
-        self.network.train()
+        self._set_training()
         return 100 * float(torch.stack(dice).mean())
 
     def summary(self) -> str:
@@ -136,8 +143,15 @@ class Trainer:
     def _take_average(self) -> None:
         """Averaged weights need batch normalisation's statistics measured anew."""
         self.network.load_state_dict(self.average.module.state_dict())
-        steps = range(min(SETTLING_BATCHES, self.state.step))
-        update_bn((self.training.random_batch(step)[0] for step in steps), self.network)
+        if not self.recipe.keeps_statistics:
+            steps = range(min(SETTLING_BATCHES, self.state.step))
+            update_bn((self.training.random_batch(step)[0] for step in steps), self.network)
+
+    def _set_training(self) -> None:
+        self.network.train()
+        for layer in self.network.modules():
+            if isinstance(layer, nn.BatchNorm2d) and self.recipe.keeps_statistics:
+                layer.eval()
 
     def _forward(self, images: Tensor) -> Tensor:
         with torch.autocast(self.device.type, self.half, enabled=self.half is not None):
@@ -171,8 +185,18 @@ def half_precision(device: torch.device) -> torch.dtype | None:
     return None
 
 
-def _identity(recipe: Recipe, views: list[View], start: Model | None) -> str:
-    checksum = zlib.crc32(f"{to_yaml(recipe)}{start.card.crc32 if start else ''}".encode())
+def _unlabelled(views: list[View], classes: int, device: torch.device) -> Tensor | None:
+    """[slice, class]"""
+    if not any(view.unlabelled for view in views):
+        return None
+    rows = [[n in view.unlabelled for n in range(classes)] for view in views for _ in view.pixels]
+    return torch.tensor(rows, device=device)
+
+
+def _identity(recipe: Recipe, views: list[View], start: nn.Module | None) -> str:
+    checksum = zlib.crc32(to_yaml(recipe).encode())
+    for weights in start.parameters() if start else ():
+        checksum = zlib.crc32(weights.detach().cpu().numpy().tobytes(), checksum)
     for view in views:
         checksum = zlib.crc32(view.pixels.tobytes() + view.classes.tobytes(), checksum)
     return str(checksum)

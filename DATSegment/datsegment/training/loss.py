@@ -3,17 +3,21 @@ from torch import Tensor
 
 from datsegment.training.recipe import Loss
 
+NEVER = -1e4  # A logit.
+
 
 def segmentation_loss(logits: Tensor, truth: Tensor, weights: Loss) -> Tensor:
     """Equations 21 to 23, with each structure's Dice taken over the whole batch.
 
     `truth` is class shares, shaped as the logits, or class numbers without the class axis.
+    Where the shares sum to less than 1, that much of the pixel is unknown and teaches nothing.
     """
     log_scores = logits.float().contiguous().log_softmax(dim=1)
     scores, pixels = log_scores.exp(), (0, 2, 3)
     if truth.is_floating_point():
         cross_entropy = -(log_scores * truth).sum(dim=1).mean()
         overlap, true = (scores * truth).sum(pixels), truth.sum(pixels)
+        scores = scores * truth.sum(dim=1, keepdim=True)
     else:
         right, classes = log_scores.gather(1, truth[:, None]).flatten(), truth.flatten()
         cross_entropy = -right.mean()
@@ -21,6 +25,13 @@ def segmentation_loss(logits: Tensor, truth: Tensor, weights: Loss) -> Tensor:
         true = classes.bincount(minlength=logits.shape[1])
     dice = _mean_dice(overlap, scores.sum(pixels), true)
     return weights.cross_entropy * cross_entropy + weights.dice * (1 - dice)
+
+
+def as_background(logits: Tensor, unlabelled: Tensor) -> Tensor:
+    """Gives the background the odds of each sample's unlabelled classes [batch, class]."""
+    merged, logits = unlabelled[:, :, None, None], logits.float()
+    background = logits[:, :1].logaddexp(logits.masked_fill(~merged, NEVER).logsumexp(1, True))
+    return torch.cat([background, logits.masked_fill(merged, NEVER)[:, 1:]], dim=1)
 
 
 def hard_dice(logits: Tensor, truth: Tensor) -> Tensor:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from datsegment.errors import InputError
-from datsegment.inference.card import Card, CineCard, OrganCard, for_task
+from datsegment.inference.card import Card, CineCard, LesionCard, OrganCard, for_task
 from datsegment.networks.presets import PRESETS
 from datsegment.settings import parse, require
 from datsegment.yaml_files import read_yaml
@@ -84,6 +84,37 @@ class OrganAugmentation:
         require(0 <= self.moved_organ_share <= 0.5, "moved_organ_share must be from 0 to 0.5")
 
 
+@dataclass(frozen=True)
+class LesionAugmentation:
+    """Each figure is the largest change either way; 0 switches it off."""
+
+    zoom: float = 0
+    stretch: float = 0
+    shift_mm: float = 0
+    elastic_mm: float = 0
+    motion: float = 0  # Between the phases, in pixels; at most 1.
+    gain: float = 0
+    enhancement: float = 0
+    shading: float = 0
+    blur: float = 0
+    noise: float = 0
+    late_phase_share: float = 0
+    post_only_share: float = 0
+    bright_fat_share: float = 0  # Made to look as if without fat suppression.
+    blended_share: float = 0  # A tumour set into a tumour-free slice.
+    tumour_free_share: float = 0
+    host_boost: float = 0  # Of the tumour-free slices' brightness and enhancement; upwards only.
+
+
+@dataclass(frozen=True)
+class BoxedStudy:
+    """A study without labels, whose slices far from its tumour serve as tumour-free ones."""
+
+    path: str
+    box_mm: tuple[float, float, float, float, float, float]  # Two corners, LPS.
+    margin_mm: float
+
+
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
     model: Card
@@ -96,6 +127,7 @@ class Recipe:
     validation_patients: tuple[str, ...] = ()
     train_on_validation: bool = False  # For a last run, once the recipe is settled.
     average_share: float = 0
+    keeps_statistics: bool = False  # Batch normalisation's, which a few cases would skew.
 
     def __post_init__(self) -> None:
         require(self.epochs > 0 and self.batch_size > 1, "epochs must exceed 0 and batch_size 1")
@@ -130,7 +162,18 @@ class OrganRecipe(Recipe):
             require(known, f"augmentation names {name!r}, which is no label")
 
 
-RECIPES: dict[str, type[Recipe]] = {"cine": CineRecipe, "organs": OrganRecipe}
+@dataclass(frozen=True, kw_only=True)
+class LesionRecipe(Recipe):
+    model: LesionCard
+    augmentation: LesionAugmentation
+    boxed_studies: tuple[BoxedStudy, ...] = ()  # Beside the crops.
+
+
+RECIPES: dict[str, type[Recipe]] = {
+    "cine": CineRecipe,
+    "organs": OrganRecipe,
+    "lesions": LesionRecipe,
+}
 
 
 def find_recipe(name_or_file: str) -> Recipe:

@@ -12,7 +12,7 @@ SCAN = Scan(np.arange(96).reshape(1, 6, 4, 4), Grid((1, 1, 1)))
 
 
 def names(path):
-    return [case.name for case in find_inputs([path], None, path / "out")]
+    return [case.name for case in find_inputs([path], None, path / "out", "organs")]
 
 
 def touch(root, *files):
@@ -48,14 +48,16 @@ def test_each_dicom_study_is_a_case(tmp_path):
 def test_a_list_reads_the_same_however_it_was_saved(tmp_path, text):
     touch(tmp_path, "a.nii", "sub/b, ü.nii")
     (tmp_path / "list.csv").write_bytes(text.format(root=tmp_path).encode())
-    found = [case.path for case in find_inputs([tmp_path / "list.csv"], None, Path("out"))]
+    found = [
+        case.path for case in find_inputs([tmp_path / "list.csv"], None, Path("out"), "organs")
+    ]
     assert found == [tmp_path / name for name in ("a.nii", "sub/b, ü.nii", "gone.nii")]
 
 
 def test_a_missing_first_case_is_no_heading_and_rows_choose_their_series(tmp_path):
     touch(tmp_path, "scan2/x")
     (tmp_path / "list.csv").write_text("path,series\nscan1,\nscan2,4.0")
-    found = find_inputs([tmp_path / "list.csv"], "9", Path("out"))
+    found = find_inputs([tmp_path / "list.csv"], "9", Path("out"), "organs")
     assert [(case.name, case.series) for case in found] == [("scan1", "9"), ("scan2", "4")]
     (tmp_path / "list.csv").write_text("scan1\nscan2")
     assert names(tmp_path / "list.csv") == ["scan1", "scan2"]

@@ -52,8 +52,8 @@ def test_resuming_reads_only_what_changed(cases, tmp_path, monkeypatch):
     datsegment.segment(cases, tmp_path / "out", "cardiac")
     shutil.copy(cases / "c1.nii.gz", cases / "c0.nii.gz")
     os.utime(cases / "c2.nii.gz")
-    read, reader = [], case.read_source
-    monkeypatch.setattr(case, "read_source", lambda p, w: read.append(p.name) or reader(p, w))
+    read, reader = [], case.read_study
+    monkeypatch.setattr(case, "read_study", lambda p, w: read.append(p[0].name) or reader(p, w))
     records = datsegment.segment(cases, tmp_path / "out", "cardiac")["cases"]
     assert sorted(read) == ["c0.nii.gz", "c2.nii.gz"]
     assert [record["status"] == "kept" for record in records] == [False, *[True] * 5]

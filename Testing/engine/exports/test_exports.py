@@ -3,18 +3,18 @@ from dataclasses import replace
 import highdicom
 import numpy as np
 import pytest
-from PIL import Image
 from vtkmodules.vtkFiltersCore import vtkFeatureEdges
 from vtkmodules.vtkIOGeometry import vtkOBJReader, vtkSTLReader
 
 import datsegment
 from datsegment.exports.dicom_seg import write_dicom_seg
-from datsegment.exports.overview import write_overview
+from datsegment.exports.overview import overview_of
 from datsegment.exports.surfaces import surface_of
 from datsegment.imaging.phantom import beating_heart
 from datsegment.imaging.reading import read_scan, read_source
 from datsegment.imaging.scan import Scan
 from datsegment.imaging.source import Wanted
+from datsegment.inference.result import Findings, Result, Segment
 from dicom_files import enhanced, headers, save
 from samples import OBLIQUE
 
@@ -44,7 +44,9 @@ def test_a_seg_of_tilted_slices_lies_on_their_own_pixels_and_keeps_the_side(mode
     save(made, tmp_path / "in")
     source = read_source(tmp_path / "in", Wanted())
     label = replace(model.card.labels[0], value=7, side="left")
-    write_dicom_seg(source.scan.voxels[0], [label], source.dicom, 0, "m", tmp_path / "out.dcm")
+    write_dicom_seg(
+        source.scan.voxels[0], [label], source.dicom, Findings((), (), {}), tmp_path / "out.dcm"
+    )
     segmentation, labels = labels_by_source(tmp_path / "out.dcm", made)
     assert source.scan.voxels.shape[2] > 20 and np.array_equal(labels, true[0] // 7)
     (kind,) = segmentation.SegmentSequence[0].SegmentedPropertyTypeCodeSequence
@@ -111,7 +113,8 @@ def test_surfaces_load_back_closed(heart_file, tmp_path, ending, reader):
 def test_an_overview_outlines_what_was_found(model, tmp_path, found):
     scan, labels = beating_heart(1)
     labels = labels.with_voxels(labels.voxels * found)
-    write_overview(scan, labels, model.card.labels, False, tmp_path / "a.png")
-    above_legend = np.asarray(Image.open(tmp_path / "a.png"))[:-24]
+    segments = tuple(Segment(label, 1, 1) for label in model.card.labels)
+    result = Result(labels, Findings(segments, (), {}, task="cine"))
+    above_legend = np.asarray(overview_of(scan, result))[:-24]
     for label in model.card.labels:
         assert (above_legend == label.colour).all(axis=-1).any() == found

@@ -17,7 +17,7 @@ GRID = Grid((1.2, 1.6, 8.0), OBLIQUE.origin, OBLIQUE.direction)
 CINE = Scan(np.random.default_rng(0).integers(-99, 999, (3, 6, 16, 20), np.int16), GRID)
 VOLUME = Scan(CINE.voxels[:1], Grid((1.0, 1.0, 2.0)))
 CORONAL = Grid((1.0, 1.0, 2.0), direction=(1, 0, 0, 0, 0, 1, 0, -1, 0))
-MR, CT = Wanted("MR", cine=True), Wanted("CT", cine=False)
+MR, CT = Wanted("MR", "cine"), Wanted("CT", "one")
 
 
 def changed(made, **fields):

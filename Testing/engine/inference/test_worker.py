@@ -4,7 +4,8 @@ import sys
 
 import numpy as np
 
-from datsegment.inference.jobs import LABELS_FILE, SCAN_FILE, Job, Reply, to_line
+from datsegment.inference.jobs import LABELS_FILE, SCAN_FILE, SCORES_FILE, Job, Reply, to_line
+from datsegment.inference.score_map import unpacked
 from datsegment.settings import parse
 from samples import ROOT
 
@@ -25,5 +26,6 @@ def test_the_worker_outlives_a_bad_job_and_leaves_no_scan(segmenter, heart, tmp_
     assert "blank" in refusal.error
     assert 0 < progress.progress < 1
     assert done.findings == expected.findings
+    assert unpacked(jobs[1].take(SCORES_FILE).tobytes().decode()).label_values == (1, 2, 3)
     assert np.array_equal(jobs[1].take(LABELS_FILE), expected.labels.voxels)
     assert not list(tmp_path.glob("*/*"))

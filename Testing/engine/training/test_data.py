@@ -13,7 +13,7 @@ from datsegment.inference.prepare import aimed_window, cut_window
 from datsegment.training.cache import read_cache, write_cache
 from datsegment.training.cine.sampling import CineSampler
 from datsegment.training.datasets import find_cases, validation_cases
-from datsegment.training.preparation import case_views, prepare_views
+from datsegment.training.preparation import prepare_views, views_of
 from datsegment.training.recipe import CineAugmentation, find_recipe
 
 CPU = torch.device("cpu")
@@ -71,7 +71,7 @@ def test_training_sees_what_inference_sees(dataset):
     window = aimed_window(np.argwhere(classes)[:, :0:-1] * 1.5, classes[classes > 0], recipe.model)
     expected = cut_window(stack.voxels[0], stack.pixel_mm, window, recipe.model.input)
     ((images, shares),) = CineSampler(
-        list(case_views(case, recipe.model, True)), recipe, CPU
+        views_of("a", *case.read(recipe.model), recipe.model, True), recipe, CPU
     ).volumes()
     assert np.abs(images[:, 1].numpy() - expected).max() < 1 / 255
     assert shares[:, 1, :, :64].sum() > 5 * shares[:, 1, :, 64:].sum()  # The RV is on the left.

@@ -106,7 +106,10 @@ def test_train_on_some_and_go_on_with_all(command, small, tmp_path):
     summary = json.loads(command(*evaluate, "--patients", "z")[1])["summary"]
     assert summary["Liver"]["dice_percent"]["mean"] > 85
     assert command(*evaluate, "--patients", "y")[0] == 2
-    assert "another network" in command("train", *arguments, "--from", "cardiac")[2]
+    assert (
+        "another network"
+        in command("train", *arguments, "--from", "cardiac", "-o", tmp_path / "x")[2]
+    )
 
 
 def test_a_recipe_takes_what_it_leaves_out_from_its_base():

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from datsegment.errors import InputError
 from datsegment.imaging.dicom.images import Image
-from datsegment.imaging.dicom.stacks import Stack, find_stacks, joined_cines
+from datsegment.imaging.dicom.stacks import Stack, find_stacks, joined_cines, joined_phases
 from datsegment.imaging.source import Wanted
 
 MOST_LISTED = 12
@@ -35,14 +35,22 @@ def choose_stack(images: list[Image], wanted: Wanted) -> Choice:
             f"The model needs {wanted.modality}, but there is only {_listed(chosen, names)}; "
             "choose another model or scan."
         )
-    suited = [stack for stack in joined_cines(suited) if len(stack.slices) > 1]
+    suited = joined_phases(suited) if wanted.frames == "phases" else joined_cines(suited)
+    if not suited:
+        raise InputError(
+            "The scan holds only subtractions; give the phases before and after contrast."
+        )
+    suited = [stack for stack in suited if len(stack.slices) > 1]
     if not suited:
         raise InputError(
             "The scan is a single slice, or mixes orientations or image sizes; give a whole stack."
         )
     # Only what is of no use to the model gives way: the rest is the user's choice.
     suited = _preferring(suited, lambda stack: stack.is_whole)
-    suited = _preferring(suited, lambda stack: stack.is_cine == wanted.cine)
+    if wanted.frames == "phases":
+        suited = _preferring(suited, lambda stack: max(map(len, stack.slices)) > 1)
+    else:
+        suited = _preferring(suited, lambda stack: stack.is_cine == (wanted.frames == "cine"))
     if wanted.modality == "CT":
         suited = _preferring(suited, lambda stack: stack.plane == "axial")
     if len(suited) > 1:

@@ -1,5 +1,6 @@
 """Finds the images among any files, and reads what places them in space and time."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,6 +27,10 @@ FRAME_GROUPS = {
     "TemporalPositionIndex": ["FrameContentSequence"],
 }
 NOT_ANATOMY = {"LOCALIZER", "SUB", "SUBTRACTION", "MIP", "PHASE", "P"}
+DIXON_IMAGES = {"W", "WATER", "F", "FAT", "IP", "IN_PHASE", "OP", "OPP_PHASE", "OUT_PHASE"}
+# Not every scanner marks a subtraction in ImageType; GE names it "(5/1)-(4/1)".
+SUBTRACTION = re.compile(r"(?<![a-z])sub(tr|s?(?![a-z]))|\d\)-\(\d", re.IGNORECASE)
+SUBTRACTED = "subtracted"
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +44,10 @@ class Image:
     series_number: int
     modality: str
     technique: str  # Equal for images that were taken and reconstructed alike.
+    protocol: str  # Equal for the phases of one dynamic MRI.
     acquisition: int
+    instance: int
+    clock: str  # When it was taken, as text that sorts.
     shape: tuple[int, int]
     pixel_mm: tuple[float, ...]  # column, row
     position: Array
@@ -47,6 +55,7 @@ class Image:
     trigger_ms: float | None
     time_index: int | None
     rescale: tuple[float, float]
+    body: tuple[float, float]  # Height in metres and weight in kilograms; 0 if unknown.
 
     @property
     def direction(self) -> Array:
@@ -112,6 +121,21 @@ def damaged() -> InputError:
     return InputError("A DICOM file is damaged or cut short; export the series again.")
 
 
+def _number(header: Any, name: str) -> float:
+    """Of a field that must not make a scan unreadable, whatever was typed into it."""
+    try:
+        return float(header.get(name) or 0)
+    except (ValueError, TypeError):
+        return 0.0
+
+
+def _protocol(header: Any, kind: list[str]) -> str:
+    if SUBTRACTION.search(str(header.get("SeriesDescription"))):
+        return SUBTRACTED
+    settings = (round(_number(header, name)) for name in ("RepetitionTime", "FlipAngle"))
+    return f"{list(settings)} {sorted(DIXON_IMAGES.intersection(kind))}"
+
+
 def _describe(path: Path, frame: int, header: Any, groups: list[Any]) -> Image | None:
     def value(name: str) -> Any:
         items = (item for g in groups for key in FRAME_GROUPS[name] for item in g.get(key) or [])
@@ -132,7 +156,10 @@ def _describe(path: Path, frame: int, header: Any, groups: list[Any]) -> Image |
         series_number=int(header.get("SeriesNumber") or 0),
         modality=str(header.get("Modality") or "OT"),
         technique=f"{header.get('ScanningSequence')} {header.get('EchoNumbers')}",
+        protocol=_protocol(header, kind),
         acquisition=int(header.get("AcquisitionNumber") or 0),
+        instance=int(header.get("InstanceNumber") or 0),
+        clock=f"{header.get('AcquisitionDate') or ''}{header.get('AcquisitionTime') or ''}",
         shape=(int(header.Rows), int(header.Columns)),
         pixel_mm=(float(spacing[1]), float(spacing[0])),
         position=np.array(position, float).reshape(3),
@@ -140,6 +167,7 @@ def _describe(path: Path, frame: int, header: Any, groups: list[Any]) -> Image |
         trigger_ms=None if trigger_ms is None else float(trigger_ms),
         time_index=None if index is None else int(index),
         rescale=(float(value("RescaleSlope") or 1), float(value("RescaleIntercept") or 0)),
+        body=(_number(header, "PatientSize"), _number(header, "PatientWeight")),
     )
     area = np.linalg.norm(np.cross(*image.orientation)) * min(image.pixel_mm)
     return image if np.isfinite([area, *image.position]).all() and area > 0 else None

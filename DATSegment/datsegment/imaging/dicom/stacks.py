@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from datsegment.errors import InputError
-from datsegment.imaging.dicom.images import Image
+from datsegment.imaging.dicom.images import SUBTRACTED, Image
 
 SAME_PLACE_MM = 0.05
 FEWEST_OF_A_WHOLE_STACK = 5
@@ -65,6 +65,32 @@ def joined_cines(stacks: list[Stack]) -> list[Stack]:
             else:
                 joined.append(Stack([image for part in parts for image in part.images]))
     return joined + [stack for stack in stacks if not stack.is_cine]
+
+
+def joined_phases(stacks: list[Stack]) -> list[Stack]:
+    """The passes of a dynamic MRI, in one series or in one each; subtractions are left out."""
+    passes = {s.images[0]: s for s in stacks if s.images[0].protocol != SUBTRACTED}
+    return [
+        Stack([image for first in firsts for image in passes[first].images])
+        for alike in _grouped(passes, lambda image: (image.study, image.technique, image.protocol))
+        for firsts in _parallel(alike)
+    ]
+
+
+def phases_by_slice(stack: Stack) -> list[list[Image]]:
+    """Each slice's images in the order that they were taken."""
+    if len(counts := sorted({len(images) for images in stack.slices})) > 1:
+        raise InputError(
+            f"The slices have {counts[0]} to {counts[-1]} phases each, so some are missing or "
+            "lie elsewhere; export the study again, or list whole phases, as in --series 2,4."
+        )
+
+    def order(image: Image) -> tuple[object, ...]:
+        numbers = (image.series_number, image.acquisition, image.instance, image.frame)
+        return image.clock if timed else "", numbers[0], *_moment(image)[::-1], *numbers[1:]
+
+    timed = all(image.clock for image in stack.images)
+    return [sorted(images, key=order) for images in stack.slices]
 
 
 def frames_by_slice(stack: Stack) -> tuple[list[list[Image]], int]:

@@ -1,12 +1,12 @@
 """The pipeline for short-axis stacks: find the heart, look closely, and go back to the grid."""
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 
 from datsegment.imaging.masks import pieces
-from datsegment.imaging.scan import Array, Scan
+from datsegment.imaging.outline import outlines_in
+from datsegment.imaging.scan import Array, Grid, Scan
 from datsegment.imaging.stack import SliceStack, neighbour_slices, stack_by_content
 from datsegment.imaging.window import Window
 from datsegment.inference.card import CineCard
@@ -16,53 +16,61 @@ from datsegment.inference.cine.restore import (
     only_largest_components,
     restore_classes,
 )
-from datsegment.inference.doubt import capped
+from datsegment.inference.doubt import doubted
 from datsegment.inference.prepare import aimed_window, cut_window, whole_slice_window
+from datsegment.inference.request import Request
 from datsegment.inference.result import Findings, Result, Segment
 from datsegment.inference.runtime import Predict
+from datsegment.inference.score_map import ScoreMap, quantised
+from datsegment.measurements.by_task import volumes_ml
 from datsegment.measurements.cardiac import cardiac_measurements, end_diastole
-from datsegment.measurements.volumes import volumes_ml
 
 SEARCHED_SLICES = 6
 # The errors of aim that training prepares for, as a share of the window and in radians.
 TOLERATED_SHIFT, TOLERATED_TURN = 0.08, math.radians(25)
 
 
-def segment_cine(
-    scan: Scan, card: CineCard, predict: Predict, on_progress: Callable[[float], None]
-) -> Result:
+def segment(scan: Scan, card: CineCard, predict: Predict, request: Request) -> Result:
     doubts.refuse_ct(scan)
     stack = stack_by_content(scan)
     doubts.refuse_other_anatomy(stack)
     passes = _Passes(stack, card, predict)
     classes = np.zeros(stack.voxels.shape, np.uint8)
     window, scores = passes.first_frame()
-    confidence, at_edge = [], False
+    confidence, kept, at_edge = [], [], False
     for frame in range(len(classes)):
-        on_progress((frame + 0.5) / len(classes))
+        request.on_progress((frame + 0.5) / len(classes))
         if frame:
             scores = passes.close_look(frame, window)
         confidence.append(expected_dice(scores))
         if card.postprocessing.largest_component:
             scores = only_largest_components(scores)
+        if request.keeps_scores:
+            kept.append(quantised(scores[:, 1:].swapaxes(0, 1)))
         restore_classes(scores, window, stack.pixel_mm, into=classes[frame])
         at_edge |= doubts.touches_edge(scores[:, 0] < 0.5)
     values = np.array(card.class_values, np.uint8)[classes]
     labels = scan.with_voxels(stack.restore(values))
-    volumes = volumes_ml(labels, card.labels)
+    volumes = volumes_ml([outlines_in(own, card.labels) for own in labels.voxels], scan.grid)
     sureness = dict(zip(card.labels, np.mean(confidence, axis=0)[1:].tolist(), strict=True))
     found = doubts.find_doubts(stack, values, sureness, at_edge, card)
     segments = tuple(
-        Segment(
-            label, float(by_frame[end_diastole(volumes)]), capped(sureness[label], label, found)
-        )
+        doubted(Segment(label, float(by_frame[end_diastole(volumes)]), sureness[label]), found)
         for label, by_frame in volumes.items()
         if by_frame.any()
     )
     warnings = tuple(doubt.warning for doubt in found)
-    return Result(
-        labels, Findings(segments, warnings, cardiac_measurements(volumes), end_diastole(volumes))
-    )
+    findings = Findings(segments, warnings, cardiac_measurements(volumes), end_diastole(volumes))
+    if not kept:
+        return Result(labels, findings)
+    grid = _grid_of(window, stack, scan)
+    return Result(labels, findings, ScoreMap(np.array(kept), grid, tuple(card.class_values[1:])))
+
+
+def _grid_of(window: Window, stack: SliceStack, scan: Scan) -> Grid:
+    steps_mm = np.diag([0, 0, stack.slice_mm])
+    steps_mm[:2, :2] = window.rotation * window.spacing_mm
+    return stack.grid_at(scan.grid, np.append(window.to_mm(np.zeros(2)), 0), steps_mm)
 
 
 class _Passes:

@@ -4,6 +4,7 @@ import numpy as np
 
 from datsegment.imaging.axial import GreyStack
 from datsegment.imaging.masks import bounding_box
+from datsegment.imaging.resampling import linear_weights
 from datsegment.imaging.scan import Array
 from datsegment.imaging.window import Pair
 from datsegment.inference.organs.passes import Scores
@@ -18,7 +19,7 @@ def restore_labels(
     """
     frame, count = scores.frame, scores.values.shape[1]
     to_columns, to_rows = (
-        _interpolation((np.arange(pixels) * mm - corner) / frame.spacing_mm, size)
+        linear_weights((np.arange(pixels) * mm - corner) / frame.spacing_mm, size)
         for pixels, mm, corner, size in zip(
             into.shape[:0:-1], pixel_mm, frame.corner_mm, frame.shape[::-1], strict=True
         )
@@ -40,12 +41,6 @@ def restore_labels(
             lead, best = down @ lead[box] @ across.T, leads[rows, columns]
             np.copyto(into[index, rows, columns], np.uint8(value), where=lead > best)
             np.maximum(best, lead, out=best)
-
-
-def _interpolation(places: Array, size: int) -> Array:
-    """[place, pixel]: linear weights."""
-    weights = 1 - np.abs(np.subtract.outer(places, np.arange(size)))
-    return np.asarray(weights.clip(min=0), np.float32)
 
 
 def _part(weights: Array, pixels: slice) -> tuple[slice, Array]:

@@ -50,7 +50,7 @@ class CineSampler:
 
     def random_batch(self, step: int) -> Batch:
         draws = Draws(self.recipe.seed, step, self.recipe.batch_size, self.device)
-        own = draws.choice(self.weights)
+        own = self.drawn = draws.choice(self.weights)
         augmenter = Augmenter(self.recipe.augmentation, draws)
         positions = augmenter.positions(self.positions[None], self.is_search[own])
         images, shares = self._cut(own, augmenter.neighbours(self.neighbours[own], own), positions)

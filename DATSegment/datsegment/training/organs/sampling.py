@@ -50,7 +50,7 @@ class OrganSampler:
     def random_batch(self, step: int) -> Batch:
         recipe, limits = self.recipe, self.recipe.augmentation
         draws = Draws(recipe.seed, step, recipe.batch_size, self.device)
-        own = draws.choice(self.weights)
+        own = self.drawn = draws.choice(self.weights)
         points = placement.random_points(draws, limits, self.settings, self.voxel_mm[own, 2])
         centres_mm = (self.organ_centres[own] - self.centres[own, None]) * self.voxel_mm[own, None]
         rearrangement = anatomy.Rearrangement(draws, recipe, centres_mm)

@@ -1,0 +1,1 @@
+"""The pipeline of the task `lesions`: tumours in a breast DCE-MRI."""

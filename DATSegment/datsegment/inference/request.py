@@ -1,0 +1,13 @@
+"""What a caller may ask of a pipeline, beside the scan."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from datsegment.imaging.region import Region
+
+
+@dataclass(frozen=True)
+class Request:
+    on_progress: Callable[[float], None] = lambda _: None
+    region: Region | None = None
+    keeps_scores: bool = False

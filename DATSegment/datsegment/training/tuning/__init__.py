@@ -1,0 +1,1 @@
+"""Fine-tuning a model on a few corrected cases."""
