@@ -8,6 +8,7 @@ from slicer.i18n import translate
 from slicer.ScriptedLoadableModule import ScriptedLoadableModule, ScriptedLoadableModuleWidget
 
 from DATSegmentLib.panel.panel import Panel
+from DATSegmentLib.panel.sample import register_sample
 from DATSegmentLib.scene.terminology import load_terminology
 
 
@@ -16,7 +17,7 @@ class DATSegment(ScriptedLoadableModule):
         super().__init__(parent)
         parent.title = "DATSegment"
         parent.categories = [translate("qSlicerAbstractCoreModule", "Segmentation")]
-        parent.dependencies = ["Segmentations", "SegmentEditor", "Terminologies"]
+        parent.dependencies = ["Segmentations", "SegmentEditor", "Sequences", "Terminologies"]
         parent.contributors = ["DATSegment contributors"]
         parent.helpText = _(
             "Choose a scan and a model, click Segment, and correct the result in the editor below. "
@@ -25,6 +26,7 @@ class DATSegment(ScriptedLoadableModule):
         parent.acknowledgementText = _("Each model names its training data and their terms.")
         # Saved scenes and the command's results use the terminology without the panel.
         slicer.app.connect("startupCompleted()", _load_terminology)
+        slicer.app.connect("startupCompleted()", register_sample)
 
 
 class DATSegmentWidget(ScriptedLoadableModuleWidget):

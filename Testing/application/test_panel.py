@@ -1,4 +1,4 @@
-"""Starts the Slicer that the variable SLICER names, once, for all of scenarios.py."""
+"""Starts the Slicer that the variable SLICER names, once, for all the scenarios."""
 
 import json
 import os
@@ -8,9 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from samples import ACDC_SCAN, CT_SCAN, DATA, ROOT
+from samples import ROOT
 
-SCRIPT = Path(__file__).with_name("scenarios.py")
+SCRIPT = Path(__file__).with_name("run_scenarios.py")
+SCENARIOS = "".join(path.read_text("utf-8") for path in SCRIPT.parent.glob("scenarios_*.py"))
 
 pytestmark = pytest.mark.skipif(
     not os.environ.get("SLICER"), reason="set SLICER to a 3D Slicer executable"
@@ -24,21 +25,27 @@ def outcomes(tmp_path_factory):
     (folder / "path" / "datsegment").mkdir(parents=True)
     (folder / "path" / "datsegment" / "__init__.py").touch()
     environment = os.environ | {
-        "DATSEGMENT_TEST_OUTCOMES": str(folder / "outcomes.json"),
-        "DATSEGMENT_TEST_SCAN": str(DATA / ACDC_SCAN),
-        "DATSEGMENT_TEST_CT": str(DATA / CT_SCAN),
         "PYTHONPATH": str(folder / "path"),
         "TMPDIR": str(folder),
     }
-    options = ["--no-splash", "--exit-after-startup", "--python-script", SCRIPT]
+    options = ["--no-splash", "--disable-settings", "--exit-after-startup"]
     module = ["--additional-module-paths", ROOT / "DATSegment", ROOT / "DATSegment/DATSegmentBatch"]
     subprocess.run(
-        [os.environ["SLICER"], *options, *module], env=environment, timeout=600, check=True
+        [
+            os.environ["SLICER"],
+            *options,
+            *module,
+            "--python-script",
+            SCRIPT,
+            folder / "outcomes.json",
+        ],
+        env=environment,
+        timeout=900,
     )
     return json.loads((folder / "outcomes.json").read_text())
 
 
-@pytest.mark.parametrize("name", re.findall(r"^def (test_\w+)", SCRIPT.read_text(), re.MULTILINE))
+@pytest.mark.parametrize("name", re.findall(r"^def (test_\w+)", SCENARIOS, re.MULTILINE))
 def test_in_slicer(outcomes, name):
     if outcomes[name].startswith("skipped"):
         pytest.skip(outcomes[name])

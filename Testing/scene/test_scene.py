@@ -6,12 +6,18 @@ import slicer
 from vtkmodules.util.numpy_support import vtk_to_numpy
 
 from datsegment.errors import InputError
+from datsegment.imaging import tags
 from datsegment.imaging.labels import TERMINOLOGY
 from datsegment.imaging.scan import Scan
 from datsegment.imaging.writing import write_labels, write_scan
-from DATSegmentLib.scene.segmentations import add_segmentation
+from DATSegmentLib.scene.borders import set_growth
+from DATSegmentLib.scene.inputs import Inputs
+from DATSegmentLib.scene.review import notes_of, review_of, start_review
+from DATSegmentLib.scene.segmentations import add_segmentation, open_segmentation, save_segmentation
+from DATSegmentLib.scene.segments import tags_of
 from DATSegmentLib.scene.terminology import load_terminology
-from DATSegmentLib.scene.volumes import check_unchanged, scan_from_volume
+from DATSegmentLib.scene.volumes import scan_from_volume
+from DATSegmentLib.steps import at_once
 
 
 @pytest.fixture
@@ -36,7 +42,7 @@ def volume(scene, heart, tmp_path):
 
 @pytest.fixture(scope="module")
 def result(segmenter, heart):
-    return segmenter.segment(heart)
+    return segmenter.segment(heart, keeps_scores=True)
 
 
 def segments(node):
@@ -82,7 +88,7 @@ def test_a_volume_node_gives_the_scan_that_its_file_gives(volume, heart):
 def test_a_result_lies_on_its_volume_under_its_transform(scene, volume, result, model):
     transform = scene.AddNewNodeByClass("vtkMRMLLinearTransformNode")
     volume.SetAndObserveTransformNodeID(transform.GetID())
-    node = add_segmentation(volume, result, "cardiac")
+    node = at_once(add_segmentation(volume, result, "cardiac"))
     assert node.GetParentTransformNode() is transform
     assert_holds(node, volume, result, model)
     assert all(s.GetRepresentation("Closed surface").GetNumberOfPoints() for s in segments(node))
@@ -104,22 +110,23 @@ def test_slicer_reads_each_frame_of_a_cine(scene, volume, result, model, tmp_pat
 
 
 def test_a_second_result_hides_the_first_and_keeps_its_edits(volume, result):
-    first = add_segmentation(volume, result, "cardiac")
+    first = at_once(add_segmentation(volume, result, "cardiac"))
     segments(first)[0].SetName("edited")
-    second = add_segmentation(volume, result, "cardiac")
+    second = at_once(add_segmentation(volume, result, "cardiac"))
     assert (segments(first)[0].GetName(), first.GetDisplayVisibility()) == ("edited", 0)
     assert second.GetName() != first.GetName() and second.GetDisplayVisibility()
 
 
 def test_a_changed_or_deleted_volume_is_noticed(scene, volume):
-    scan = scan_from_volume(volume)
-    check_unchanged(volume, scan)
+    inputs = Inputs("cine", volume)
+    scan = at_once(inputs.scan())
+    at_once(inputs.check_unchanged(scan))
     volume.GetImageData().SetScalarComponentFromDouble(0, 0, 0, 0, 999)
     with pytest.raises(InputError, match="changed"):
-        check_unchanged(volume, scan)
+        at_once(inputs.check_unchanged(scan))
     scene.RemoveNode(volume)
     with pytest.raises(InputError, match="deleted"):
-        check_unchanged(volume, scan)
+        at_once(inputs.check_unchanged(scan))
 
 
 def test_an_empty_volume_is_refused(scene):
@@ -139,3 +146,55 @@ def test_slicer_knows_the_organs_codes_sides_and_colours(abdomen):
             label.name,
             label.colour,
         )
+
+
+@pytest.fixture
+def review(volume, result):
+    node = at_once(add_segmentation(volume, result, "cardiac"))
+    notes = notes_of(result.findings)
+    return start_review(node, Inputs("cine", volume), notes, result.scores.packed())
+
+
+def states(review):
+    return [segment.state for segment in at_once(review.snapshot()).findings.segments]
+
+
+def test_the_scene_measures_as_the_command_does(review, result):
+    assert at_once(review.snapshot()).findings.report() == result.findings.report()
+
+
+def test_an_edit_ends_an_approval_and_spares_an_approved_neighbour(review):
+    assert states(review) == ["automatic"] * 3
+    review.approve(at_once(review.snapshot()), {"Myocardium"})
+    set_growth(review, "Right ventricle", 4)
+    assert states(review) == ["edited", "approved", "automatic"]
+    set_growth(review, "Myocardium", -3)
+    assert states(review) == ["edited"] * 3
+
+
+def test_states_and_outlines_survive_a_file(review, volume, tmp_path):
+    set_growth(review, "Right ventricle", -3)
+    review.approve(at_once(review.snapshot()), {"Left ventricle"})
+    before = at_once(review.snapshot()).findings.segments
+    save_segmentation(review.frames, tmp_path / "a.seg.nrrd")
+    node = at_once(open_segmentation(volume, tmp_path / "a.seg.nrrd", False))
+    assert at_once(review_of(node, volume).snapshot()).findings.segments == before
+    assert tags_of(segments(node)[2])[tags.MODEL] == "Cardiac MRI (short-axis cine) 1.0"
+
+
+def test_a_review_of_format_1_opens(scene, volume, review):
+    notes = '{"task": "cine", "model": "M 1", "warnings": ["w"], "phases": [], "frame": 0, '
+    review.node.SetParameter("notes", notes + '"body": [1.8, 80], "format": 1}')
+    grid = "[[1, 1, 2], [0, 0, 0], [1, 0, 0, 0, 1, 0, 0, 0, 1]]"
+    review.node.SetParameter("scores", f'[[1, 1, 2, 1, 1], {grid}, [3], "eAH73wAAAoABgA=="]')
+    stored = review_of(review.segmentation, None)
+    assert at_once(stored.snapshot()).findings.measurements["body_surface_m2"] == 2
+    assert stored.scores.doubtful_slices() == [(0, 1)]
+
+
+def test_a_result_of_release_0_2_is_reviewed_too(scene, volume, result, model, tmp_path):
+    write_labels(result.labels, model.card.labels, tmp_path / "old.seg.nrrd")
+    node = load(scene, "vtkMRMLSegmentationNode", tmp_path / "old.seg.nrrd")
+    node.SetAttribute("DATSegment.Model", "cardiac")
+    measured = at_once(review_of(node, volume).snapshot()).findings.measurements
+    assert measured == result.findings.measurements

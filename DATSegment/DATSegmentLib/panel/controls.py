@@ -1,32 +1,48 @@
-"""The panel's widgets, and how they look in each state."""
+"""The widgets that choose what to segment, and how they look in each state."""
 
+from collections.abc import Callable
 from typing import Any
 
 import qt
 import slicer
 from slicer.i18n import tr as _
 
-from datsegment.inference.catalog import bundled_field, bundled_folders
+from datsegment.imaging.source import WANTED
 from datsegment.inference.result import Findings
+from DATSegmentLib.panel.model_list import ModelList
+from DATSegmentLib.panel.runner import errors_shown
+from DATSegmentLib.panel.widgets import (
+    ERROR_STYLE,
+    WARNING_STYLE,
+    Message,
+    named,
+    node_selector,
+    row,
+    section,
+)
+from DATSegmentLib.scene.sequences import SEQUENCE, VOLUME
 
-# These read on both the light and the dark theme.
-ERROR_STYLE, WARNING_STYLE = "color: #d9342b;", "color: #b96a00;"
+POINT, BOX = "vtkMRMLMarkupsFiducialNode", "vtkMRMLMarkupsROINode"
 
 
 class Controls:
-    def __init__(self, layout: Any) -> None:
-        self.input = _named(slicer.qMRMLNodeComboBox(), "inputSelector")
-        self.input.nodeTypes = ["vtkMRMLScalarVolumeNode"]
-        self.input.showChildNodeTypes = False
-        self.input.addEnabled = self.input.removeEnabled = False
-        self.input.setMRMLScene(slicer.mrmlScene)
-        self.model = _named(qt.QComboBox(), "modelSelector")
-        for folder in bundled_folders().values():
-            self.model.addItem(bundled_field(folder, "title"), str(folder))
-        self._model_is_chosen = False
-        for signal in ("activated(int)", "currentIndexChanged(int)"):
-            self.model.connect(signal, self._on_model_chosen)
-        self.device = _named(qt.QComboBox(), "deviceSelector")
+    def __init__(self, layout: Any, on_model_changed: Callable[[], None]) -> None:
+        self.input = node_selector("inputSelector", [VOLUME, SEQUENCE, "vtkMRMLMultiVolumeNode"])
+        self.open = _tool(_("Open"), "openButton", _("Open a 4D file or a DICOM folder."))
+        self.open.popupMode = qt.QToolButton.InstantPopup
+        self.models = ModelList(on_model_changed)
+        self.add_model = _tool(_("Add"), "addModelButton", _("Add a model's folder to the list."))
+        self.pre, self.late = (
+            node_selector(f"{n}Selector", [VOLUME], True) for n in ("pre", "late")
+        )
+        self.late.toolTip = _("For the shares of persistent, plateau and wash-out voxels.")
+        self.region = node_selector("regionSelector", [POINT, BOX], True)
+        self.region.noneDisplay = _("Search both breasts")
+        self.point = _tool(_("Point"), "pointButton", _("Click on a lesion to outline it alone."))
+        self.box = _tool(
+            _("Box"), "boxButton", _("Draw a box around a lesion to outline it alone.")
+        )
+        self.device = named(qt.QComboBox(), "deviceSelector")
         for device, title in (
             ("auto", _("Automatic")),
             ("cpu", _("CPU")),
@@ -34,39 +50,32 @@ class Controls:
             ("mps", _("Apple GPU (needs PyTorch)")),
         ):
             self.device.addItem(title, device)
-        self.segment = _named(qt.QPushButton(_("Segment")), "segmentButton")
+        self.gpu = named(qt.QPushButton(_("Install PyTorch to use the GPU")), "gpuButton")
+        self.segment = named(qt.QPushButton(_("Segment")), "segmentButton")
         self.segment.setMinimumHeight(34)
-        self.cancel = _named(qt.QPushButton(_("Cancel")), "cancelButton")
-        self.progress = _named(qt.QProgressBar(), "progressBar")
-        self.status = _named(qt.QLabel(), "statusLabel")
-        self.status.wordWrap = True
-        self.status.textFormat = qt.Qt.PlainText
-        self.status.textInteractionFlags = qt.Qt.TextSelectableByMouse
-
-        form, running = qt.QFormLayout(), qt.QHBoxLayout()
-        form.addRow(_("Input volume:"), self.input)
-        form.addRow(_("Model:"), self.model)
-        form.addRow(_("Device:"), self.device)
-        running.addWidget(self.progress)
-        running.addWidget(self.cancel)
-        layout.addLayout(form)
-        layout.addWidget(self.segment)
-        layout.addLayout(running)
-        layout.addWidget(self.status)
+        self.cancel = named(qt.QPushButton(_("Cancel")), "cancelButton")
+        self.progress = named(qt.QProgressBar(), "progressBar")
+        self.status, self.card = Message("statusLabel"), Message("cardLabel")
+        self._lay_out(layout)
         self.show_idle()
 
-    def suggest_model(self, task: str) -> None:
-        """Until the user chooses one."""
-        tasks = [bundled_field(folder, "task") for folder in bundled_folders().values()]
-        if task in tasks and not self._model_is_chosen:
-            self.model.currentIndex = tasks.index(task)
-            self._model_is_chosen = False
+    @property
+    def takes_phases(self) -> bool:
+        return WANTED[self.models.current.task].frames == "phases"
 
-    def forget_model_choice(self) -> None:
-        self._model_is_chosen = False
+    def show_model(self) -> None:
+        self._phases.visible = self.takes_phases
+        with errors_shown(self.card.show_error):
+            self.card.show(self.models.card_text())
 
-    def show_busy(self) -> None:
-        self._show(_("Segmenting..."), "", busy=True)
+    def place(self, kind: str) -> None:
+        markup = slicer.mrmlScene.AddNewNodeByClass(kind, _("Lesion"))
+        self.region.setCurrentNode(markup)
+        slicer.modules.markups.logic().SetActiveListID(markup)
+        slicer.app.applicationLogic().GetInteractionNode().SwitchToSinglePlaceMode()
+
+    def show_busy(self, text: str) -> None:
+        self._show(text, "", busy=True)
         self.progress.setRange(0, 0)
 
     def show_progress(self, share: float) -> None:
@@ -80,30 +89,37 @@ class Controls:
         self._show(sentence, ERROR_STYLE)
 
     def show_findings(self, findings: Findings) -> None:
-        line = _("{name}: {volume:.0f} mL, confidence {confidence:.2f}")
-        cut = _("{name}: at least {volume:.0f} mL, confidence {confidence:.2f}")
-        lines = [
-            (cut if s.cut_by_edge else line).format(
-                name=s.label.name, volume=s.volume_ml, confidence=s.confidence
-            )
-            for s in findings.segments
-        ]
-        if lines:
-            lines.insert(0, _("As segmented, before any edits:"))
-        self._show(
-            "\n".join([*findings.warnings, *lines]), WARNING_STYLE if findings.warnings else ""
-        )
+        names = ", ".join(segment.label.name for segment in findings.segments)
+        lines = [_("Found: {names}.").format(names=names)] if names else []
+        self._show("\n".join([*lines, *findings.warnings]), WARNING_STYLE * bool(findings.warnings))
 
-    def _on_model_chosen(self, index: int) -> None:
-        self._model_is_chosen = True
+    def _lay_out(self, layout: Any) -> None:
+        form, self._phases = qt.QFormLayout(), qt.QWidget()
+        form.addRow(_("Scan:"), row(self.input, self.open))
+        form.addRow(_("Model:"), row(self.models.selector, self.add_model))
+        layout.addLayout(form)
+        phases = qt.QFormLayout(self._phases)
+        phases.setContentsMargins(0, 0, 0, 0)
+        phases.addRow(_("Before contrast:"), self.pre)
+        phases.addRow(_("Late phase:"), self.late)
+        phases.addRow(_("Region:"), row(self.region, self.point, self.box))
+        layout.addWidget(self._phases)
+        _box, about = section(layout, _("Model card and device"), "cardSection")
+        about.addRow(self.card.label)
+        about.addRow(_("Device:"), self.device)
+        self._running = row(self.progress, self.cancel)
+        for widget in (self.gpu, self.segment, self._running, self.status.label):
+            layout.addWidget(widget)
 
     def _show(self, text: str, style: str, busy: bool = False) -> None:
-        self.status.text, self.status.styleSheet = text, style
-        self.progress.visible = self.cancel.visible = busy
-        for widget in (self.input, self.model, self.device, self.segment):
+        self.status.show(text, style)
+        self._running.visible = busy
+        inputs = (self.input, self.open, self.models.selector, self.add_model, self._phases)
+        for widget in (*inputs, self.device, self.segment):
             widget.enabled = not busy
 
 
-def _named(widget: Any, name: str) -> Any:
-    widget.objectName = name
-    return widget
+def _tool(text: str, name: str, tip: str) -> Any:
+    made = named(qt.QToolButton(), name)
+    made.text, made.toolTip = text, tip
+    return made

@@ -3,6 +3,9 @@
 from typing import Any
 
 import slicer
+from slicer.i18n import tr as _
+
+from DATSegmentLib.panel.widgets import section
 
 SETTINGS_TAG = "DATSegment"
 UNDO_STEPS = 10
@@ -16,6 +19,10 @@ class EmbeddedEditor:
         self.widget.switchToSegmentationsButtonVisible = False
         self.attach()
         self.widget.setMRMLScene(slicer.mrmlScene)
+
+    def add_to(self, layout: Any) -> None:
+        _box, form = section(layout, _("Edit"), "editSection", is_open=True)
+        form.addRow(self.widget)
 
     def attach(self) -> None:
         """Its settings node is its own, so that the Segment Editor module keeps its choices."""
@@ -40,6 +47,9 @@ class EmbeddedEditor:
     def release(self) -> None:
         self.widget.setActiveEffect(None)
         self.widget.removeViewObservations()
+
+    def forget_undo(self) -> None:
+        self.widget.setUndoEnabled(True)  # The widget has no call that does only that.
 
     def edit(self, segmentation: Any, volume: Any) -> None:
         self.widget.setSegmentationNode(segmentation)

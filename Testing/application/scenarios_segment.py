@@ -1,12 +1,10 @@
-"""Runs inside Slicer, clicks the real panel, and writes each scenario's outcome to a file."""
+"""From a scan to segments, and all that can go wrong on the way."""
 
-import json
 import os
 import signal
 import sys
 import tempfile
 import time
-import traceback
 from pathlib import Path
 
 import numpy as np
@@ -14,63 +12,27 @@ import qt
 import slicer
 import vtk
 
-from datsegment.imaging.phantom import beating_heart
-
-NAMES = ["Right ventricle", "Myocardium", "Left ventricle"]
-
-
-class Skipped(Exception):
-    pass
-
-
-def widget(name):
-    return slicer.util.findChild(slicer.modules.datsegment.widgetRepresentation(), name)
-
-
-def worker():
-    return slicer.modules.datsegment.widgetRepresentation().self().panel.worker
-
-
-def results():
-    return slicer.util.getNodesByClass("vtkMRMLSegmentationNode")
-
-
-def wait():
-    deadline = time.monotonic() + 60
-    while not widget("segmentButton").enabled:
-        assert time.monotonic() < deadline
-        slicer.app.processEvents()
-        time.sleep(0.01)
-    return widget("statusLabel").text
-
-
-def segment():
-    widget("segmentButton").click()
-    return wait()
-
-
-def show_heart():
-    volume = slicer.util.addVolumeFromArray(beating_heart(1)[0].voxels[0], name="heart")
-    volume.SetSpacing(1.5, 1.5, 10)
-    slicer.util.setSliceViewerLayers(background=volume)
-    return volume
-
-
-def mask(node, name, volume):
-    segment_id = node.GetSegmentation().GetSegmentIdBySegmentName(name)
-    return slicer.util.arrayFromSegmentBinaryLabelmap(node, segment_id, volume) > 0
-
-
-def assert_next_click_works():
-    before = len(results())
-    show_heart()
-    assert "Left ventricle" in segment() and len(results()) == before + 1
+from driver import (
+    NAMES,
+    assert_next_click_works,
+    cells,
+    erase,
+    mask,
+    public,
+    results,
+    saved_and_reopened,
+    segment,
+    show_heart,
+    start,
+    wait,
+    widget,
+    worker,
+)
+from samples import ACDC_SCAN, CT_SCAN
 
 
 def test_an_acdc_scan_gives_three_editable_segments():
-    scan = Path(os.environ["DATSEGMENT_TEST_SCAN"])
-    if not scan.exists():
-        raise Skipped("the public scans are not in ../shared/data")
+    scan = public(ACDC_SCAN)
     true = slicer.util.arrayFromVolume(
         slicer.util.loadLabelVolume(str(scan).replace(".nii", "_gt.nii"))
     )
@@ -84,22 +46,18 @@ def test_an_acdc_scan_gives_three_editable_segments():
     assert node.GetSegmentation().ContainsRepresentation("Closed surface")
 
     before, editor = [mask(node, name, volume).sum() for name in NAMES], widget("segmentEditor")
-    editor.setCurrentSegmentID(node.GetSegmentation().GetSegmentIdBySegmentName(NAMES[0]))
-    editor.setActiveEffectByName("Logical operators")
-    editor.activeEffect().setParameter("Operation", "CLEAR")
-    editor.activeEffect().self().onApply()
+    erase(NAMES[0])
     assert [mask(node, name, volume).sum() for name in NAMES] == [0, *before[1:]]
     editor.undo()
     assert [mask(node, name, volume).sum() for name in NAMES] == before
 
 
 def test_a_ct_gets_the_abdominal_model_and_eight_coded_organs():
-    scan = Path(os.environ["DATSEGMENT_TEST_CT"])
-    if not scan.exists():
-        raise Skipped("the public scans are not in ../shared/data")
+    scan = public(CT_SCAN)
     volume = slicer.util.loadVolume(str(scan))
     assert "Abdominal" in widget("modelSelector").currentText
-    assert "Aorta: at least" in segment()
+    segment()
+    assert cells("segmentTable")["Aorta"][0].startswith("≥")
     (node,) = results()
     assert node.GetSegmentation().GetNumberOfSegments() == 8
     axial = slicer.app.layoutManager().sliceWidget("Red").sliceLogic()
@@ -197,10 +155,7 @@ def test_edits_survive_a_second_click_and_saving():
         edited.astype(np.uint8), results()[0], segment_id, volume
     )
     segment()
-    with tempfile.TemporaryDirectory() as folder:
-        assert slicer.util.saveScene(f"{folder}/scene.mrb")
-        slicer.mrmlScene.Clear()
-        slicer.util.loadScene(f"{folder}/scene.mrb")
+    saved_and_reopened()
     (first, second), volume = results(), slicer.util.getNode("heart")
     assert np.array_equal(mask(first, NAMES[2], volume), edited)
     assert mask(second, NAMES[2], volume).sum() > edited.sum() > 0
@@ -215,7 +170,7 @@ def test_edits_survive_a_second_click_and_saving():
 
 def test_cancel_ends_the_worker_and_leaves_nothing():
     show_heart()
-    widget("segmentButton").click()
+    start()
     assert widget("cancelButton").visible and widget("progressBar").visible
     widget("cancelButton").click()
     assert (wait(), results()) == ("Cancelled.", [])
@@ -226,7 +181,7 @@ def test_cancel_ends_the_worker_and_leaves_nothing():
 
 def test_a_killed_worker_is_reported():
     show_heart()
-    widget("segmentButton").click()
+    start()
     os.kill(worker().process.processId(), getattr(signal, "SIGKILL", signal.SIGTERM))
     assert "stopped" in wait()
     assert_next_click_works()
@@ -244,11 +199,11 @@ def test_a_missing_python_is_reported():
 
 def test_deleting_the_input_or_closing_the_scene_mid_run():
     volume = show_heart()
-    widget("segmentButton").click()
+    start()
     slicer.mrmlScene.RemoveNode(volume)
     assert "deleted" in wait()
     show_heart()
-    widget("segmentButton").click()
+    start()
     slicer.mrmlScene.Clear()
     assert (wait(), results()) == ("", [])
     assert_next_click_works()
@@ -269,28 +224,3 @@ def test_slicer_uses_its_own_engine_and_loads_no_runtime():
         == Path(slicer.modules.datsegment.path).parent
     )
     assert not {"onnxruntime", "torch"} & set(sys.modules)
-
-
-def main():
-    from DATSegmentLib.panel import packages
-
-    if not packages.are_installed():
-        slicer.packaging.pip_install(list(packages.REQUIREMENTS), show_progress=False)
-    slicer.util.selectModule("DATSegment")
-    outcomes, raised = {}, []
-    sys.excepthook = lambda *error: raised.extend(traceback.format_exception(*error))
-    for name, scenario in list(globals().items()):
-        if name.startswith("test_"):
-            slicer.mrmlScene.Clear()
-            raised.clear()
-            try:
-                scenario()
-                outcomes[name] = "".join(raised) or "passed"
-            except Skipped as reason:
-                outcomes[name] = f"skipped: {reason}"
-            except Exception:
-                outcomes[name] = traceback.format_exc() + widget("statusLabel").text
-    Path(os.environ["DATSEGMENT_TEST_OUTCOMES"]).write_text(json.dumps(outcomes))
-
-
-main()
