@@ -1,4 +1,4 @@
-"""Run inside Slicer by speed.py, with a scan and the file for the median seconds."""
+"""Run inside Slicer by speed.py, with the file for the seconds, and a scan or two phases."""
 
 import statistics
 import sys
@@ -7,16 +7,31 @@ from pathlib import Path
 
 import slicer
 
-slicer.util.loadVolume(sys.argv[1])
 slicer.util.selectModule("DATSegment")
-button = slicer.util.findChild(slicer.modules.datsegment.widgetRepresentation(), "segmentButton")
-seconds = []
-for _ in range(4):
-    started = time.perf_counter()
-    button.click()
-    while not button.enabled:
+panel = slicer.modules.datsegment.widgetRepresentation().self().panel
+
+
+def longest_stall() -> float:
+    longest = 0.0
+    while not panel.controls.segment.enabled:
+        started = time.perf_counter()
         slicer.app.processEvents()
-        time.sleep(0.005)
+        longest = max(longest, time.perf_counter() - started)
+    return longest
+
+
+volumes = []
+for path in sys.argv[2:]:
+    panel.open(Path(path))
+    longest_stall()
+    volumes.append(panel.controls.input.currentNode())
+panel.controls.pre.setCurrentNode(volumes[0] if len(volumes) > 1 else None)
+seconds, stalls = [], []
+for _ in range(3):
+    started = time.perf_counter()
+    panel.controls.segment.click()
+    stalls.append(longest_stall())
     slicer.util.forceRenderAllViews()
     seconds.append(time.perf_counter() - started)
-Path(sys.argv[2]).write_text(str(statistics.median(seconds[1:])))
+    assert panel.session.snapshot, panel.controls.status.label.text
+Path(sys.argv[1]).write_text(f"{statistics.fmean(seconds[1:])} {max(stalls[1:])}")

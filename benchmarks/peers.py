@@ -1,6 +1,7 @@
 """nnU-Net's networks with random weights: one fold, no mirroring, the network alone."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 import torch
@@ -9,25 +10,38 @@ from timing import median_seconds
 
 from datsegment.imaging.scan import Scan
 
-CT_PATCH, CT_SPACING_MM = (112, 112, 128), 3
+Peer = Callable[[Scan], float]  # Its seconds for a scan.
 
 
-def seconds_per_cine_slice() -> float:
-    return _seconds((32, 64, 128, 256, 512, 512), classes=4, patch=(256, 224), runs=10)
+def cine() -> Peer:
+    seconds = _seconds((32, 64, 128, 256, 512, 512), classes=4, patch=(256, 224), runs=10)
+    return lambda scan: seconds * math.prod(scan.voxels.shape[:2])
 
 
-def seconds_per_ct_patch() -> float:
+def ct() -> Peer:
     """TotalSegmentator's fast mode."""
-    return _seconds((32, 64, 128, 256, 320), classes=118, patch=CT_PATCH, runs=1)
+    return _in_patches((32, 64, 128, 256, 320), 118, (112, 112, 128), spacing_mm=3)
 
 
-def ct_patches(scan: Scan) -> int:
+def breast() -> Peer:
+    return _in_patches((32, 64, 128, 256, 320, 320), 2, (128, 128, 128), spacing_mm=1)
+
+
+PEERS = {"abdomen": ct, "cardiac": cine, "breast": breast}
+
+
+def _in_patches(features: tuple[int, ...], classes: int, patch: tuple[int, ...], spacing_mm: float) -> Peer:
     """They overlap by half."""
-    sizes = np.multiply(scan.voxels.shape[:0:-1], scan.grid.spacing) / CT_SPACING_MM
-    return math.prod(
-        1 + math.ceil(max(0, size - side) / (side / 2))
-        for size, side in zip(sizes, CT_PATCH, strict=True)
-    )
+    seconds = _seconds(features, classes, patch, runs=1)
+
+    def peer(scan: Scan) -> float:
+        sizes = np.multiply(scan.voxels.shape[:0:-1], scan.grid.spacing) / spacing_mm
+        return seconds * math.prod(
+            1 + math.ceil(max(0, size - side) / (side / 2))
+            for size, side in zip(sizes, patch, strict=True)
+        )
+
+    return peer
 
 
 def _seconds(features: tuple[int, ...], classes: int, patch: tuple[int, ...], runs: int) -> float:

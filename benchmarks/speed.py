@@ -1,106 +1,115 @@
 """Times each model through each interface, beside nnU-Net's networks.
 
-    python benchmarks/speed.py ACDC_FOLDER ABDOMINAL_CT
+    python benchmarks/speed.py ../shared/data [MODEL...]
 
 The peer needs `dynamic-network-architectures`; the panel is timed where SLICER names a Slicer.
 """
 
 import argparse
 import os
+import subprocess
+import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
 import peers
+import scans
 import torch
 from timing import command, median_seconds, panel_seconds
+from torch.utils.flop_counter import FlopCounterMode
 
-from datsegment.imaging.reading import read_scan
-from datsegment.imaging.scan import Grid, Scan
-from datsegment.imaging.stack import stack_by_orientation
-from datsegment.imaging.writing import write_scan
+from datsegment.exports.result_file import write_result
+from datsegment.imaging.reading import read_study
+from datsegment.imaging.scan import Array
+from datsegment.imaging.source import WANTED
 from datsegment.inference.model import find_model
+from datsegment.inference.runtime import Runtime
 from datsegment.inference.segmenter import Segmenter
-from datsegment.training.datasets import find_cases, validation_cases
+from datsegment.inference.torch_runtime import load_network
 
-Row = tuple[str, float, float | None, float]  # What, seconds, megabytes, the peer's seconds.
-CT_SHAPE, CT_SIZE_MM, CT_NOISE_HU = (150, 512, 512), (462, 474, 474), 15
-
-
-def usual_ct(source: Scan) -> Scan:
-    """The scan on a scanner's usual grid, with noise, which makes a file slow to unpack."""
-    stack = stack_by_orientation(source)
-    voxel_mm = (stack.slice_mm, *stack.pixel_mm[::-1])
-    lacking = (np.divide(CT_SIZE_MM, voxel_mm).round() - stack.voxels.shape[1:]).clip(min=0)
-    slices, rows, columns = lacking.astype(int)
-    voxels = np.pad(stack.voxels[0], ((slices, 0), (0, 0), (0, 0)), "edge")
-    margins = ((0, 0), (rows // 2, (rows + 1) // 2), (columns // 2, (columns + 1) // 2))
-    coarse = torch.from_numpy(np.pad(voxels, margins, constant_values=-1000).astype(np.float32))
-    fine = torch.nn.functional.interpolate(coarse[None, None], CT_SHAPE, mode="trilinear")[0]
-    fine += CT_NOISE_HU * torch.randn(fine.shape, generator=torch.Generator().manual_seed(0))
-    return Scan(fine.short().numpy(), Grid(tuple(np.divide(CT_SIZE_MM, CT_SHAPE)[::-1].tolist())))
+MODELS = {"abdomen": scans.abdomen, "cardiac": scans.cardiac, "breast": scans.breast}
+BATCH = 4
+HEADINGS = ("input", "command", "MB", "read", "network", "rest", "write", "peer", "times faster")
+WARM_HEADINGS = ("input", "warm worker", f"batch of {BATCH}, each", "click", "longest stall")
 
 
-def warm_rows(model: str, path: Path, scratch: Path, peer: float) -> Iterator[Row]:
-    segmenter, scan = Segmenter(find_model(model), "cpu"), read_scan(path)
-    yield "the same, warm engine", median_seconds(lambda: segmenter.segment(scan), 3), None, peer
-    if "SLICER" in os.environ:
-        yield "the same, warm panel", panel_seconds(path, scratch / "seconds"), None, peer
+class CountingRuntime(Runtime):
+    windows = 0
+
+    def __call__(self, inputs: Array) -> Array:
+        self.windows += len(inputs)
+        return super().__call__(inputs)
 
 
-def linked(files: list[Path], folder: Path) -> Path:
-    folder.mkdir()
-    for number, file in enumerate(files):
-        (folder / f"{number}.nii.gz").symlink_to(file.resolve())
-    return folder
+def seconds_per_window(runtime: Runtime) -> float:
+    settings = runtime.model.card.input
+    inputs = torch.rand(32, settings.channels, *settings.shape).numpy()
+    return median_seconds(lambda: runtime(inputs), 3) / len(inputs)
 
 
-def abdomen_rows(small: Path, scratch: Path) -> Iterator[Row]:
-    patch, out = peers.seconds_per_ct_patch(), scratch / "organs.seg.nrrd"
-    source, path = read_scan(small), scratch / "ct.nii.gz"
-    write_scan(scan := usual_ct(source), path)
-    peer = patch * peers.ct_patches(scan)
-    yield "CT, 512 x 512 x 150", *command("abdomen", path, out, 5), peer
-    yield from warm_rows("abdomen", path, scratch, peer)
-    folder = linked([path] * 10, scratch / "cts")
-    yield "10 such CTs", *command("abdomen", folder, scratch / "ct-results", 1), 10 * peer
-    size = " x ".join(map(str, source.voxels.shape[:0:-1]))
-    yield f"CT, {size}", *command("abdomen", small, out, 3), patch * peers.ct_patches(source)
-    thin = Grid((*scan.grid.spacing[:2], 0.5))
-    slices = (np.arange(-1076, 924) * 150 / 924).astype(int).clip(min=0)
-    write_scan(scan := Scan(scan.voxels[:, slices], thin), path := scratch / "long.nii")
-    peer = patch * peers.ct_patches(scan)
-    yield "CT, 512 x 512 x 2000, uncompressed", *command("abdomen", path, out, 1), peer
+def rows(name: str, data: Path, scratch: Path) -> Iterator[tuple[str, list[object]]]:
+    segmenter = Segmenter(model := find_model(name), "cpu")
+    runtime = segmenter.runtime = CountingRuntime(model, "cpu")
+    window, peer, out = seconds_per_window(runtime), peers.PEERS[name](), scratch / "out.seg.nrrd"
+    with FlopCounterMode(display=False) as flops, torch.no_grad():
+        settings = model.card.input
+        load_network(model, torch.device("cpu"))(torch.rand(1, settings.channels, *settings.shape))
+    yield "network", [name, f"{flops.get_total_flops() / window / 1e9:.0f} GFLOP/s"]
+    for sample in MODELS[name](data, scratch):
+        seconds, megabytes = command(name, sample.paths, out, sample.runs)
+        runtime.windows, times = 0, [time.perf_counter()]
+        source = read_study(sample.paths, WANTED[model.card.task])
+        times.append(time.perf_counter())
+        result = segmenter.segment(source.scan)
+        times.append(time.perf_counter())
+        write_result(source, result, (), out)
+        read, warm, write = times[1] - times[0], times[2] - times[1], time.perf_counter() - times[2]
+        network, theirs = min(warm, runtime.windows * window), peer(source.scan)
+        stages = [read, network, warm - network, write]
+        yield "cold", [sample.name, seconds, round(megabytes), *stages, round(theirs), round(theirs / seconds)]
+        if sample.is_usual:
+            each = seconds_in_batch(name, sample, scratch)
+            click = panel_seconds(sample.paths, scratch / "seconds") if "SLICER" in os.environ else ()
+            yield "warm", [sample.name, warm, each, *click]
 
 
-def cardiac_rows(acdc: Path, scratch: Path) -> Iterator[Row]:
-    peer, out = peers.seconds_per_cine_slice(), scratch / "heart.nii.gz"
-    files = [case.images[0] for case in validation_cases(find_cases(acdc), 5)]
-    scans = [read_scan(file) for file in files]
-    slices = [scan.voxels.shape[1] for scan in scans]
-    yield f"heart, {slices[0]} slices", *command("cardiac", files[0], out, 5), peer * slices[0]
-    yield from warm_rows("cardiac", files[0], scratch, peer * slices[0])
-    cine = scans[0].with_voxels(np.concatenate([scans[0].voxels, scans[1].voxels] * 15))
-    write_scan(cine, path := scratch / "cine.nii.gz")
-    yield "cine, 30 such frames", *command("cardiac", path, out, 1), peer * 30 * slices[0]
-    folder, results = linked(files, scratch / "hearts"), scratch / "heart-results"
-    yield f"{len(files)} hearts", *command("cardiac", folder, results, 1), peer * sum(slices)
+def seconds_in_batch(name: str, sample: scans.Sample, scratch: Path) -> float:
+    cases = Path(tempfile.mkdtemp(dir=scratch))
+    for number in range(BATCH):
+        (folder := cases / str(number)).mkdir()
+        for path in sample.paths:
+            (folder / path.name).symlink_to(path)
+    return command(name, sorted(cases.glob("*/*")), cases / "out", 1)[0] / BATCH
 
 
-def main(acdc: Path, ct: Path, scratch: Path) -> None:
-    print("| input | DATSegment, s | peak memory, MB | peer's network alone, s |")
-    print("| --- | --- | --- | --- |")
-    for rows in (abdomen_rows(ct, scratch), cardiac_rows(acdc, scratch)):
-        for name, seconds, megabytes, peer in rows:
-            memory = f"{megabytes:.0f}" if megabytes else ""
-            print(f"| {name} | {seconds:.2f} | {memory} | {peer:.1f} |", flush=True)
+def peak_gflops() -> float:
+    matrix = torch.rand(2048, 2048)
+    return 2 * 2048**3 / median_seconds(lambda: matrix @ matrix, 5) / 1e9
+
+
+def main(data: Path, names: list[str], scratch: Path) -> None:
+    tables: dict[str, list[list[object]]] = {
+        "cold": [[*HEADINGS]],
+        "warm": [[*WARM_HEADINGS]],
+        "network": [["network", "speed"], ["a large matrix product", f"{peak_gflops():.0f} GFLOP/s"]],
+    }
+    for name in names:
+        for table, row in rows(name, data, scratch):
+            tables[table].append(row)
+    for headings, *lines in tables.values():
+        for line in (headings, ["---"] * len(headings), *lines):
+            print("|", " | ".join(f"{c:.2f}" if isinstance(c, float) else str(c) for c in line), "|")
+        print()
+    asking = [sys.executable, "-m", "datsegment", "--help"]
+    print(f"--help: {median_seconds(lambda: subprocess.check_output(asking), 5):.2f} s")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("acdc", type=Path)
-    parser.add_argument("ct", type=Path)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("models", nargs="*", default=list(MODELS))
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        main(arguments.acdc, arguments.ct, Path(folder))
+        main(arguments.data.resolve(), arguments.models, Path(folder))

@@ -5,7 +5,7 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -27,9 +27,9 @@ def median_seconds(act: Callable[[], object], runs: int) -> float:
     return statistics.median(seconds)
 
 
-def command(model: str, source: Path, out: Path, runs: int, *options: str) -> tuple[float, float]:
+def command(model: str, sources: Sequence[Path], out: Path, runs: int, *options: str) -> tuple[float, float]:
     """Median seconds, and the peak megabytes of the largest process (as Linux counts them)."""
-    line = [sys.executable, "-m", "datsegment", "segment", str(source), "-o", str(out), *options]
+    line = [sys.executable, "-m", "datsegment", "segment", *map(str, sources), "-o", str(out), *options]
     line += ["--model", model, "--device", "cpu", "--overwrite"]
     outputs = [
         subprocess.check_output([sys.executable, "-c", MEASURED, *line]) for _ in range(runs)
@@ -38,9 +38,10 @@ def command(model: str, source: Path, out: Path, runs: int, *options: str) -> tu
     return statistics.median(seconds), max(kibibytes) * 1.024 / 1000
 
 
-def panel_seconds(scan: Path, out: Path) -> float:
+def panel_seconds(scans: Sequence[Path], out: Path) -> list[float]:
+    """From the click to segments on show, and the longest stall on the way."""
     module = ["--additional-module-paths", str(HERE.parent / "DATSegment")]
-    script = ["--python-script", str(HERE / "panel_speed.py"), str(scan), str(out)]
+    script = ["--python-script", str(HERE / "panel_speed.py"), str(out), *map(str, scans)]
     line = [os.environ["SLICER"], "--no-splash", "--exit-after-startup", *module, *script]
     subprocess.run(line, check=True, capture_output=True)
-    return float(out.read_text())
+    return [float(text) for text in out.read_text().split()]

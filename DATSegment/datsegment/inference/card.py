@@ -120,7 +120,6 @@ class OrganPostprocessing:
 @dataclass(frozen=True)
 class LesionPostprocessing:
     outline_score: float
-    join_mm: float  # Pieces this close are one lesion.
     smallest_mm: float  # Across, of a round lesion.
     least_confidence: float  # Of the first lesion.
     least_further_confidence: float

@@ -34,10 +34,7 @@ def find_candidates(
     box = bounding_box(scores > threshold, RIM)
     if box is None:
         return []
-    above = scores[box] > threshold
-    reach = 1 + np.floor(settings.join_mm / spacing_mm).astype(int)
-    numbers, _ = ndimage.label(ndimage.maximum_filter(above, reach), np.ones((3, 3, 3)))
-    numbers *= above
+    numbers, _ = ndimage.label(scores[box] > threshold, np.ones((3, 3, 3)))
     candidates = []
     for number, own in enumerate(ndimage.find_objects(numbers), 1):
         own = widened(own, (1, RIM, RIM), numbers.shape)

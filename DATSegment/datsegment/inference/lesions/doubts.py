@@ -11,7 +11,7 @@ from datsegment.inference.lesions.study import Study
 from datsegment.inference.lesions.tissue import LOWEST_BREAST_MM
 
 COARSEST_PIXEL_MM = 2.0
-LEAST_CONFIDENCE = 0.75
+LEAST_CONFIDENCE = 0.85
 NARROWEST_MM, WIDEST_MM = 20, 700
 NO_LESION = Doubt("No lesion was found. That rules nothing out; read the study as usual.", 0)
 NONE_IN_REGION = Doubt("No lesion was found at that place; outline it by hand if there is one.", 0)

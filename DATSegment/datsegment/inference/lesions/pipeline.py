@@ -93,7 +93,7 @@ def _at_edge(box: Box, mask: Array, shape: tuple[int, ...]) -> bool:
 
 def _score_map(found: Found, scorer: Scorer, grid: Grid) -> ScoreMap:
     """What scored high and was not kept is as doubtful as can be, except in the chest."""
-    values = quantised(found.scores.clip(max=0.49))
+    values = quantised(found.scores.clip(max=found.threshold))
     for plane, slab in zip(values, range(scorer.shape[0])[found.box[0]], strict=True):
         plane[scorer.mask(scorer.study.tissue.chest, slab)[found.box[1:]]] = 0
     for lesion in found.lesions:

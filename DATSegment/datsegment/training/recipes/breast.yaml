@@ -8,11 +8,10 @@ model:
   network: {stem_width: 24, convolution_widths: [40], stage_widths: [64, 96], encoder_blocks: 2, decoder_blocks: 1}
   input: {size: 96, spacing_mm: 1.0, thinnest_slice_mm: 2.0}
   postprocessing:
-    outline_score: 0.5
-    join_mm: 4
+    outline_score: 0.4
     smallest_mm: 5
-    least_confidence: 0.5
-    least_further_confidence: 0.8
+    least_confidence: 0.7
+    least_further_confidence: 0.85
   labels:
     - value: 1
       name: Lesion
