@@ -33,5 +33,6 @@ for _ in range(3):
     stalls.append(longest_stall())
     slicer.util.forceRenderAllViews()
     seconds.append(time.perf_counter() - started)
+    slicer.util.delayDisplay("", 700)  # The views settle, as between a person's clicks.
     assert panel.session.snapshot, panel.controls.status.label.text
 Path(sys.argv[1]).write_text(f"{statistics.fmean(seconds[1:])} {max(stalls[1:])}")

@@ -30,7 +30,9 @@ def breast() -> Peer:
 PEERS = {"abdomen": ct, "cardiac": cine, "breast": breast}
 
 
-def _in_patches(features: tuple[int, ...], classes: int, patch: tuple[int, ...], spacing_mm: float) -> Peer:
+def _in_patches(
+    features: tuple[int, ...], classes: int, patch: tuple[int, ...], spacing_mm: float
+) -> Peer:
     """They overlap by half."""
     seconds = _seconds(features, classes, patch, runs=1)
 

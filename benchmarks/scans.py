@@ -57,7 +57,9 @@ def breast(data: Path, scratch: Path) -> list[Sample]:
     for source, target, larger in zip(small, usual, large, strict=True):
         scan = read_scan(source)
         grid = scan.grid.part((-0.25,) * 3, np.eye(3) / 2)
-        write_scan(fine := Scan(abs(_finer(scan.voxels[0], BREAST_SHAPE, BREAST_NOISE)), grid), target)
+        write_scan(
+            fine := Scan(abs(_finer(scan.voxels[0], BREAST_SHAPE, BREAST_NOISE)), grid), target
+        )
         voxels = fine.voxels[:, np.arange(400) * 160 // 400].repeat(2, 2).repeat(2, 3)
         write_scan(Scan(voxels, grid.part((0, 0, 0), np.diag([0.5, 0.5, 0.4]))), larger)
     return [

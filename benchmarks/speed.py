@@ -68,10 +68,22 @@ def rows(name: str, data: Path, scratch: Path) -> Iterator[tuple[str, list[objec
         read, warm, write = times[1] - times[0], times[2] - times[1], time.perf_counter() - times[2]
         network, theirs = min(warm, runtime.windows * window), peer(source.scan)
         stages = [read, network, warm - network, write]
-        yield "cold", [sample.name, seconds, round(megabytes), *stages, round(theirs), round(theirs / seconds)]
+        yield (
+            "cold",
+            [
+                sample.name,
+                seconds,
+                round(megabytes),
+                *stages,
+                round(theirs),
+                round(theirs / seconds),
+            ],
+        )
         if sample.is_usual:
             each = seconds_in_batch(name, sample, scratch)
-            click = panel_seconds(sample.paths, scratch / "seconds") if "SLICER" in os.environ else ()
+            click = (
+                panel_seconds(sample.paths, scratch / "seconds") if "SLICER" in os.environ else ()
+            )
             yield "warm", [sample.name, warm, each, *click]
 
 
@@ -93,14 +105,20 @@ def main(data: Path, names: list[str], scratch: Path) -> None:
     tables: dict[str, list[list[object]]] = {
         "cold": [[*HEADINGS]],
         "warm": [[*WARM_HEADINGS]],
-        "network": [["network", "speed"], ["a large matrix product", f"{peak_gflops():.0f} GFLOP/s"]],
+        "network": [
+            ["network", "speed"],
+            ["a large matrix product", f"{peak_gflops():.0f} GFLOP/s"],
+        ],
     }
     for name in names:
         for table, row in rows(name, data, scratch):
             tables[table].append(row)
     for headings, *lines in tables.values():
-        for line in (headings, ["---"] * len(headings), *lines):
-            print("|", " | ".join(f"{c:.2f}" if isinstance(c, float) else str(c) for c in line), "|")
+        rule: list[object] = ["---"] * len(headings)
+        for line in (headings, rule, *lines):
+            print(
+                "|", " | ".join(f"{c:.2f}" if isinstance(c, float) else str(c) for c in line), "|"
+            )
         print()
     asking = [sys.executable, "-m", "datsegment", "--help"]
     print(f"--help: {median_seconds(lambda: subprocess.check_output(asking), 5):.2f} s")

@@ -27,9 +27,20 @@ def median_seconds(act: Callable[[], object], runs: int) -> float:
     return statistics.median(seconds)
 
 
-def command(model: str, sources: Sequence[Path], out: Path, runs: int, *options: str) -> tuple[float, float]:
+def command(
+    model: str, sources: Sequence[Path], out: Path, runs: int, *options: str
+) -> tuple[float, float]:
     """Median seconds, and the peak megabytes of the largest process (as Linux counts them)."""
-    line = [sys.executable, "-m", "datsegment", "segment", *map(str, sources), "-o", str(out), *options]
+    line = [
+        sys.executable,
+        "-m",
+        "datsegment",
+        "segment",
+        *map(str, sources),
+        "-o",
+        str(out),
+        *options,
+    ]
     line += ["--model", model, "--device", "cpu", "--overwrite"]
     outputs = [
         subprocess.check_output([sys.executable, "-c", MEASURED, *line]) for _ in range(runs)

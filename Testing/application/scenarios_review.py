@@ -67,7 +67,7 @@ def test_the_table_follows_edits_approval_and_undo_through_a_saved_scene():
     widget("segmentTable").cellClicked(2, 0)
     widget("growthSlider").value = 8
     assert number(cells("segmentTable")["Left ventricle"][0]) > 1.03 * before
-    assert states()[1:] == ["edited", "edited"]
+    assert states() == ["automatic", "edited", "edited"]
     widget("undoButton").click()
     assert states() == ["automatic"] * 3 and widget("growthSlider").value == 0
     widget("approveButton").click()

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import slicer
+from scipy import ndimage
 from vtkmodules.util.numpy_support import vtk_to_numpy
 
 from datsegment.errors import InputError
@@ -198,3 +199,18 @@ def test_a_result_of_release_0_2_is_reviewed_too(scene, volume, result, model, t
     node.SetAttribute("DATSegment.Model", "cardiac")
     measured = at_once(review_of(node, volume).snapshot()).findings.measurements
     assert measured == result.findings.measurements
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_moving_borders_changes_only_what_is_near_the_heart(review, result, seed):
+    random, near = np.random.default_rng(seed), result.labels.voxels[0] > 0
+    near = ndimage.maximum_filter(near, (3, 19, 19))
+    for name in random.choice(["Right ventricle", "Myocardium", "Left ventricle"], 3):
+        before = at_once(review.snapshot()).result().labels.voxels[0]
+        set_growth(review, str(name), float(random.choice([-3, -1, 2, 5])))
+        snapshot = at_once(review.snapshot())
+        after, (outlines,) = snapshot.result().labels.voxels[0], snapshot.outlines
+        (value,) = (o.label.value for o in outlines if o.label.name == name)
+        assert ((before == after) | (before == value) | (after == value)).all()
+        assert sum(o.count for o in outlines) == np.count_nonzero(after[near])
+    assert all(s.GetRepresentation("Closed surface") for s in segments(review.segmentation))

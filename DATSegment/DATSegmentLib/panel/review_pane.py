@@ -54,6 +54,7 @@ class ReviewPane:
     def jump_to(self, number: int) -> None:
         review, snapshot, chosen = self.session.review, self.session.snapshot, self._rows()[number]
         self.editor.setCurrentSegmentID(chosen.segment_id)
+        self._show_choice()
         if review and snapshot and chosen.outline.mask.size:
             place_mm = snapshot.scan.grid.to_mm(chosen.outline.middle())
             views.centre_on(to_world(review.inputs.volume, place_mm))

@@ -27,7 +27,7 @@ def has_scores(review: Review, segment: Any) -> bool:
 
 
 def set_growth(review: Review, segment_id: str, growth: float) -> None:
-    """In the frame on show. A neighbour gives way, or follows, unless it is approved."""
+    """In the frame on show. Another organ gives way, or follows, unless it is approved."""
     node, volume, scores = review.segmentation, review.inputs.volume, review.scores
     grid, shape, segments = grid_of_volume(volume), shape_of(volume), segments_of(node)
     labels = labels_of([node])
@@ -38,17 +38,17 @@ def set_growth(review: Review, segment_id: str, growth: float) -> None:
         raise InputError("This segment is empty or has no scores; use the editor's tools.")
     growths = (growth_of(segments[segment_id]), growth)
     move = move_border(own, scores, (review.frame, structure), grid, shape, growths)
-    gained = move.gained.copy()
+    gained, yielding = move.gained.copy(), {}
     for other_id, other in outlines.items():
         covered = other.within(move.box)
-        if tags.state_of(tags_of(segments[other_id]), other.checksum()) == "approved":
+        state = tags.state_of(tags_of(segments[other_id]), other.checksum())
+        if state == "approved" or other.label.value not in scores.label_values:
             gained &= ~covered
         else:
+            yielding[other_id] = scores.structure_of(other.label.value)
             change_voxels(node, other_id, covered & move.gained, move.box, grid, add=False)
     change_voxels(node, segment_id, gained, move.box, grid, add=True)
     change_voxels(node, segment_id, move.lost, move.box, grid, add=False)
-    for other_id, other in outlines.items():
-        if tags_of(segments[other_id]).get(tags.STATE) != "approved" and scores.label_values:
-            heir = scores.structure_of(other.label.value)
-            change_voxels(node, other_id, move.heirs == heir, move.box, grid, add=True)
+    for other_id, heir in yielding.items():
+        change_voxels(node, other_id, move.heirs == heir, move.box, grid, add=True)
     set_tags(segments[segment_id], {tags.GROWTH: str(growth)})

@@ -21,7 +21,7 @@ HEAD = """<!doctype html>
 @page { margin: 12mm; }
 body { font: 12px/1.35 system-ui, sans-serif; max-width: 186mm; margin: 1em auto; }
 h1 { font-size: 1.5em; margin: 0; }
-img { width: 100%; }
+img { max-width: 100%; max-height: 80mm; }
 table { border-collapse: collapse; width: 100%; margin: .8em 0; }
 th, td { text-align: left; border-bottom: 1px solid #ccc; padding: 2px 6px 2px 0; }
 ul { color: #9a5700; padding-left: 1.2em; }

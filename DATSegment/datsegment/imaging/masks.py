@@ -51,3 +51,12 @@ def grown(mask: Array, axes: tuple[int, ...]) -> Array:
         wider[:-1] |= along[1:]
         mask = np.moveaxis(wider, 0, axis)
     return mask
+
+
+def best_classes(scores: Array) -> Array:
+    """As `argmax` along the first axis, which is many times slower there."""
+    best, classes = scores[0], np.zeros(scores.shape[1:], np.uint8)
+    for index in range(1, len(scores)):
+        classes[scores[index] > best] = index
+        best = np.maximum(best, scores[index])
+    return classes

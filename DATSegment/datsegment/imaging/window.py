@@ -36,7 +36,7 @@ class Window:
         """The rows and columns of a stack within `reach_mm` of the centre."""
         columns, rows = (
             slice(
-                max(0, round((mid - reach_mm) / mm)), min(count, round((mid + reach_mm) / mm) + 1)
+                *np.clip([round((mid - reach_mm) / mm), round((mid + reach_mm) / mm) + 1], 0, count)
             )
             for mid, mm, count in zip(self.centre_mm, pixel_mm, shape[:-3:-1], strict=True)
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import cast
 
 import numpy as np
 import torch
@@ -16,7 +17,7 @@ from datsegment.networks.datunet import DATUnet
 from datsegment.networks.presets import ShiftedUnetSettings
 from datsegment.networks.shifted_unet import ShiftedUnet
 
-BATCH = 64
+LARGEST_BATCH = 64
 
 
 def build_network(card: Card, device: torch.device) -> nn.Module:
@@ -44,17 +45,39 @@ def usable_gpus() -> list[str]:
 
 
 class TorchRuntime:
-    def __init__(self, model: Model, device: str) -> None:
-        self.device = torch.device(device)
+    """On a GPU, in half precision and in batches that are halved until they fit its memory."""
+
+    def __init__(self, model: Model, device: str, half: bool | None = None) -> None:
+        self.device, self.batch = torch.device(device), LARGEST_BATCH
+        # Apple's has autocast only in recent releases.
+        self.half = self.device.type == "cuda" if half is None else half
         with gpu_memory_as_memory_error():
             self.network = load_network(model, self.device)
 
-    @torch.inference_mode()
     def __call__(self, inputs: Array) -> Array:
+        while True:
+            try:
+                return self._scores(inputs)
+            except MemoryError:
+                self.batch = min(self.batch, len(inputs)) // 2
+                if not self.batch:
+                    self.batch = 1
+                    raise
+
+    @torch.inference_mode()
+    def _scores(self, inputs: Array) -> Array:
+        batches = torch.from_numpy(np.ascontiguousarray(inputs)).split(self.batch)
         with gpu_memory_as_memory_error():
-            batches = torch.from_numpy(np.ascontiguousarray(inputs)).split(BATCH)
-            scores = [self.network(batch.to(self.device)).softmax(1).cpu() for batch in batches]
+            scores = [self._logits(batch.to(self.device)).softmax(1).cpu() for batch in batches]
         return torch.cat(scores).numpy()
+
+    def _logits(self, batch: torch.Tensor) -> torch.Tensor:
+        if self.half:
+            with torch.autocast(self.device.type, torch.float16):
+                logits: torch.Tensor = self.network(batch).float()
+            if logits.isfinite().all():  # Weights trained in another precision may overflow.
+                return logits
+        return cast(torch.Tensor, self.network(batch))
 
 
 @contextmanager

@@ -15,11 +15,12 @@ REACH_MM = 12
 # In log odds. Rounding and clean-up move a border by less; more is a person's doing.
 DECISIVE, MOST_GROWTH = 1.0, 5.0
 EDIT_MARGIN_MM = 5
+NO_HEIR = -1
 
 
 @dataclass(frozen=True)
 class Move:
-    """Masks on `box`. `heirs` holds the structure that the network puts second, or -1."""
+    """Masks on `box`. `heirs` holds the structure that the network puts second."""
 
     box: Box
     gained: Array
@@ -53,13 +54,13 @@ def move_border(
     reach = 1 + 2 * np.floor(EDIT_MARGIN_MM / spacing_mm).astype(int)
     free = ~ndimage.maximum_filter(by_hand, reach) if by_hand.any() else ~by_hand
     inside, nothing = odds + new > 0, np.zeros_like(mask)
+    heirs = np.full(mask.shape, NO_HEIR, np.int16)
     if new > old:
         numbers, _ = ndimage.label(mask | (inside & free))
         gained = np.isin(numbers, np.unique(numbers[mask])) & ~mask
-        return Move(box, gained, nothing, nothing)
+        return Move(box, gained, nothing, heirs)
     lost = mask & ~inside & free
     places = scores.grid.to_index(onto.to_mm(np.argwhere(lost)[:, ::-1]))[:, ::-1]
     nearest = np.rint(places).astype(int).clip(0, np.subtract(others.shape[1:], 1))
-    heirs = np.full(mask.shape, -1, np.int16)
     heirs[lost] = others[:, *nearest.T].argmax(axis=0) - 1
     return Move(box, nothing, lost, heirs)

@@ -114,3 +114,8 @@ def test_a_point_far_from_any_lesion_or_outside_the_scan(segment):
 def test_a_point_in_a_large_lesion_gives_all_of_it(segment):
     scan, true = breast_study([((-78, -50, 0), 28)], rises=(0, 3))
     assert dice(segment(scan, (-78, -72, 0)).labels.voxels, true.voxels) > 0.95
+
+
+def test_a_cardiac_stack_is_refused(segment, heart):
+    with pytest.raises(InputError, match="too thick"):
+        segment(heart)

@@ -2,12 +2,14 @@ import numpy as np
 import pytest
 import torch
 
+from datsegment.imaging.stack import stack_by_content
 from datsegment.imaging.window import Window
 from datsegment.inference import runtime, torch_runtime
 from datsegment.inference.onnx_runtime import OnnxRuntime
 from datsegment.inference.prepare import cut_window
 from datsegment.inference.segmenter import Segmenter
 from datsegment.inference.torch_runtime import TorchRuntime, usable_gpus
+from samples import dice
 
 
 @pytest.mark.parametrize("device", ["cpu", *usable_gpus()])
@@ -38,3 +40,26 @@ def test_a_full_gpu_hands_over_to_the_cpu(model, segmenter, heart, monkeypatch):
     result = Segmenter(model).segment(heart)
     assert "The GPU ran out of memory, so the CPU was used." in result.findings.warnings
     assert np.array_equal(result.labels.voxels, segmenter.segment(heart).labels.voxels)
+
+
+def test_half_precision_chooses_the_same_labels(segmenter, heart):
+    half = TorchRuntime(segmenter.runtime.model, "cpu", half=True)
+    stack = stack_by_content(heart)
+    window = Window(stack.centre_mm, 0, 1.4, 128)
+    inputs = cut_window(stack.voxels[0], stack.pixel_mm, window, segmenter.card.input)[None, 2:5]
+    ours, expected = (run(inputs).argmax(axis=1) for run in (half, segmenter.runtime))
+    assert all(dice(ours == value, expected == value) > 0.99 for value in (1, 2, 3))
+
+
+def test_batches_shrink_until_they_fit(model):
+    runtime = TorchRuntime(model, "cpu")
+    network = runtime.network
+
+    def in_little_memory(batch):
+        if len(batch) > 2:
+            raise RuntimeError("CUDA out of memory")
+        return network(batch)
+
+    inputs = np.random.default_rng(0).random((5, 3, 128, 128), np.float32)
+    expected, runtime.network = runtime(inputs), in_little_memory
+    assert np.allclose(runtime(inputs), expected, atol=1e-4) and runtime.batch == 2

@@ -45,8 +45,9 @@ def moved(segmenter, heart):
 
 def test_a_border_moves_both_ways_and_back(moved):
     cavity, move = moved
-    (larger, _), (smaller, change) = move(cavity, (0, 4)), move(cavity, (0, -4))
+    (larger, growth), (smaller, change) = move(cavity, (0, 4)), move(cavity, (0, -4))
     assert smaller.sum() < 0.95 * cavity.sum() < cavity.sum() < 0.95 * larger.sum()
+    assert (growth.heirs == -1).all() and (change.heirs[~change.lost] == -1).all()
     assert (larger >= cavity).all() and (smaller <= cavity).all()
     assert (change.heirs[change.lost] == 1).mean() > 0.7  # The myocardium.
     assert dice(move(larger, (4, 0))[0], cavity) > 0.99

@@ -7,6 +7,7 @@ import numpy as np
 from datsegment.errors import InputError
 from datsegment.imaging.hounsfield import is_unclipped_ct
 from datsegment.imaging.labels import Label
+from datsegment.imaging.masks import bounding_box
 from datsegment.imaging.scan import Array, Scan
 from datsegment.imaging.stack import SliceStack
 from datsegment.inference.card import CineCard
@@ -49,9 +50,10 @@ def find_doubts(
     stack: SliceStack, values: Array, confidence: dict[Label, float], at_edge: bool, card: CineCard
 ) -> list[Doubt]:
     """`values` holds the label values, arranged as the stack is."""
-    if not values.any():
+    heart = bounding_box(values.max(axis=0), margin=1)
+    if heart is None:
         return [Doubt("No heart was found; check that this is a short-axis cine MRI.", 0)]
-    doubts = [*_about_result(values, confidence), *_about_scan(stack, card)]
+    doubts = [*_about_result(values[:, *heart], confidence), *_about_scan(stack, card)]
     if at_edge or touches_edge(values):
         warning = "The heart reaches the edge of the field of view, so volumes may be too small."
         doubts.append(Doubt(warning, UNUSUAL))

@@ -1,9 +1,11 @@
 """The pipeline for short-axis stacks: find the heart, look closely, and go back to the grid."""
 
 import math
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
+from datsegment.cores import usable_cores
 from datsegment.imaging.masks import pieces
 from datsegment.imaging.outline import outlines_in
 from datsegment.imaging.scan import Array, Grid, Scan
@@ -26,6 +28,7 @@ from datsegment.measurements.by_task import volumes_ml
 from datsegment.measurements.cardiac import cardiac_measurements, end_diastole
 
 SEARCHED_SLICES = 6
+FULLY_MIRRORED_FRAMES, MIRRORED_SHARE = 2, 0.2
 # The errors of aim that training prepares for, as a share of the window and in radians.
 TOLERATED_SHIFT, TOLERATED_TURN = 0.08, math.radians(25)
 
@@ -36,24 +39,28 @@ def segment(scan: Scan, card: CineCard, predict: Predict, request: Request) -> R
     doubts.refuse_other_anatomy(stack)
     passes = _Passes(stack, card, predict)
     classes = np.zeros(stack.voxels.shape, np.uint8)
-    window, scores = passes.first_frame()
-    confidence, kept, at_edge = [], [], False
-    for frame in range(len(classes)):
-        request.on_progress((frame + 0.5) / len(classes))
-        if frame:
-            scores = passes.close_look(frame, window)
-        confidence.append(expected_dice(scores))
+    window, first_scores = passes.first_frame()
+
+    def one_frame(frame: int) -> tuple[Array, bool, Array | None]:
+        scores = passes.close_look(frame, window) if frame else first_scores
+        confidence = expected_dice(scores)
         if card.postprocessing.largest_component:
             scores = only_largest_components(scores)
-        if request.keeps_scores:
-            kept.append(quantised(scores[:, 1:].swapaxes(0, 1)))
         restore_classes(scores, window, stack.pixel_mm, into=classes[frame])
-        at_edge |= doubts.touches_edge(scores[:, 0] < 0.5)
+        kept = quantised(scores[:, 1:].swapaxes(0, 1)) if request.keeps_scores else None
+        return confidence, doubts.touches_edge(scores[:, 0] < 0.5), kept
+
+    frames: list[tuple[Array, bool, Array | None]] = []
+    with ThreadPoolExecutor(usable_cores()) as threads:
+        for outcome in threads.map(one_frame, range(len(classes))):
+            request.on_progress((len(frames) + 0.5) / len(classes))
+            frames.append(outcome)
+    confidence, at_edge, kept = zip(*frames, strict=True)
     values = np.array(card.class_values, np.uint8)[classes]
     labels = scan.with_voxels(stack.restore(values))
     volumes = volumes_ml([outlines_in(own, card.labels) for own in labels.voxels], scan.grid)
     sureness = dict(zip(card.labels, np.mean(confidence, axis=0)[1:].tolist(), strict=True))
-    found = doubts.find_doubts(stack, values, sureness, at_edge, card)
+    found = doubts.find_doubts(stack, values, sureness, any(at_edge), card)
     segments = tuple(
         doubted(Segment(label, float(by_frame[end_diastole(volumes)]), sureness[label]), found)
         for label, by_frame in volumes.items()
@@ -61,7 +68,7 @@ def segment(scan: Scan, card: CineCard, predict: Predict, request: Request) -> R
     )
     warnings = tuple(doubt.warning for doubt in found)
     findings = Findings(segments, warnings, cardiac_measurements(volumes), end_diastole(volumes))
-    if not kept:
+    if not request.keeps_scores:
         return Result(labels, findings)
     grid = _grid_of(window, stack, scan)
     return Result(labels, findings, ScoreMap(np.array(kept), grid, tuple(card.class_values[1:])))
@@ -98,10 +105,19 @@ class _Passes:
 
     def close_look(self, frame: int, window: Window) -> Array:
         inputs = self._cut(frame, window)[self.neighbours]
-        if not self.card.postprocessing.mirrored_pass:
-            return self.predict(inputs)
-        plain, mirrored = np.split(self.predict(np.concatenate([inputs, inputs[:, ::-1, ::-1]])), 2)
-        return np.asarray((plain + mirrored[:, :, ::-1]) / 2)
+        scores = self.predict(inputs)
+        if self.card.postprocessing.mirrored_pass:
+            again = self._least_sure(scores)
+            mirrored = self.predict(inputs[again][:, ::-1, ::-1])[:, :, ::-1]
+            scores[again] = (scores[again] + mirrored) / 2
+        return scores
+
+    def _least_sure(self, scores: Array) -> Array:
+        """The slices for a second look. In a long cine, a few give most of its gain."""
+        share = MIRRORED_SHARE if len(self.stack.voxels) > FULLY_MIRRORED_FRAMES else 1
+        border = np.sqrt(1 + np.count_nonzero(scores[:, 0] < 0.9, axis=(1, 2)))
+        doubt = (1 - scores.max(axis=1)).sum(axis=(1, 2)) / border
+        return np.argsort(-doubt)[: max(1, round(share * len(scores)))]
 
     def _cut(self, frame: int, window: Window) -> Array:
         return cut_window(self.stack.voxels[frame], self.stack.pixel_mm, window, self.card.input)

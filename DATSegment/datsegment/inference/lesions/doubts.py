@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from datsegment.errors import InputError
+from datsegment.imaging.scan import Scan
 from datsegment.inference.card import LesionCard
 from datsegment.inference.doubt import DOUBTFUL, UNUSUAL, Doubt
 from datsegment.inference.lesions.study import Study
@@ -13,6 +14,7 @@ from datsegment.inference.lesions.tissue import LOWEST_BREAST_MM
 COARSEST_PIXEL_MM = 2.0
 LEAST_CONFIDENCE = 0.85
 NARROWEST_MM, WIDEST_MM = 20, 700
+THICKEST_SLICE_MM, TRUNK_MM = 7, 200
 NO_LESION = Doubt("No lesion was found. That rules nothing out; read the study as usual.", 0)
 NONE_IN_REGION = Doubt("No lesion was found at that place; outline it by hand if there is one.", 0)
 NO_SIDE = Doubt("The scan does not show which breast this is, so the lesions have no side.", 1)
@@ -49,7 +51,13 @@ def about_study(study: Study, card: LesionCard) -> Iterator[Doubt]:
         yield Doubt("The breasts do not face the way the header says; check its orientation.", 1)
 
 
-def refuse_other_anatomy(lengths_mm: np.ndarray) -> None:
+def refuse_other_anatomy(scan: Scan) -> None:
+    lengths_mm = np.multiply(scan.voxels.shape[:0:-1], scan.grid.spacing)
+    if max(scan.grid.spacing) > THICKEST_SLICE_MM and np.median(lengths_mm) > TRUNK_MM:
+        raise InputError(
+            f"The slices are {max(scan.grid.spacing):.3g} mm apart, too thick for a breast "
+            "DCE-MRI; choose another model, or set the true spacing."
+        )
     if lengths_mm.max() > WIDEST_MM or np.median(lengths_mm) < NARROWEST_MM:
         sizes = " x ".join(f"{mm:.0f}" for mm in lengths_mm)
         raise InputError(

@@ -27,7 +27,7 @@ FURTHER_COLOURS = ((244, 208, 72), (80, 204, 212), (160, 108, 208), (96, 186, 96
 
 
 def segment(scan: Scan, card: LesionCard, predict: Predict, request: Request) -> Result:
-    doubts.refuse_other_anatomy(np.multiply(scan.voxels.shape[:0:-1], scan.grid.spacing))
+    doubts.refuse_other_anatomy(scan)
     study = study_of(scan)
     scorer = Scorer(study, card, predict)
     steps = scorer.steps[::-1]

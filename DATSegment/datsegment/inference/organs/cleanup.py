@@ -6,7 +6,7 @@ import numpy as np
 
 from datsegment.imaging.axial import GreyStack
 from datsegment.imaging.labels import Label
-from datsegment.imaging.masks import bounding_box, grown, pieces
+from datsegment.imaging.masks import best_classes, bounding_box, grown, pieces
 from datsegment.imaging.scan import Array
 from datsegment.inference.card import OrganCard, OrganPostprocessing
 from datsegment.inference.organs.passes import Scores
@@ -42,7 +42,7 @@ def clean_up(scores: Scores, greys: GreyStack, card: OrganCard) -> dict[Label, O
     """Zero, in place, the scores of stray pieces, and describe the organs that stay."""
     values, rim = scores.values, _rim(scores, greys)
     voxel_ml = scores.frame.spacing_mm**2 * greys.slice_mm / 1000
-    classes = _best_classes(values)
+    classes = best_classes(values)
     organs: dict[Label, Organ] = {}
     in_pieces = set()
     # A stray piece first goes to the next best class; what strays from that goes to none.
@@ -84,14 +84,6 @@ def _keeps(found: _Pieces, label: Label, settings: OrganPostprocessing) -> Array
     if found.at_edge[1]:
         keeps |= found.at_edge & found.sure
     return np.asarray(keeps & (found.ml >= LEAST_PIECE_ML))
-
-
-def _best_classes(values: Array) -> Array:
-    """As `argmax`, which is many times slower along the first axis."""
-    best, classes = values.max(axis=0), np.zeros(values.shape[1:], np.uint8)
-    for index in range(1, len(values)):
-        classes[values[index] == best] = index
-    return classes
 
 
 def _rim(scores: Scores, greys: GreyStack) -> Array:

@@ -29,16 +29,22 @@ labels:
   colour: [86, 148, 232]
   snomed: {code: '53085002', meaning: Right ventricle}
   category: {code: '123037004', meaning: Anatomical Structure}
+  side: null
+  region: null
 - value: 2
   name: Myocardium
   colour: [98, 194, 110]
   snomed: {code: '49848007', meaning: Myocardium of left ventricle}
   category: {code: '123037004', meaning: Anatomical Structure}
+  side: null
+  region: null
 - value: 3
   name: Left ventricle
   colour: [232, 84, 76]
   snomed: {code: '87878005', meaning: Left ventricle}
   category: {code: '123037004', meaning: Anatomical Structure}
+  side: null
+  region: null
 training_data:
   description: 'ACDC (Bernard et al., IEEE TMI 37(11), 2018): end-diastole and end-systole
     of 80 patients of one hospital, at 1.5 and 3 T, with the challenge''s expert labels.'
@@ -53,4 +59,4 @@ accuracy:
   dice_percent: {Right ventricle: 91.87, Myocardium: 90.6, Left ventricle: 95.39,
     Mean: 92.62}
   hd95_mm: {Right ventricle: 3.21, Myocardium: 2.18, Left ventricle: 2.26, Mean: 2.55}
-crc32: {weights.safetensors: 2556946624, graph.onnx: 3972557784}
+crc32: {weights.safetensors: 2556946624, graph.onnx: 2828297307}
