@@ -46,6 +46,7 @@ def start():
     """Clicks Segment, and returns once the worker has the job."""
     widget("segmentButton").click()
     until(lambda: list(Path(tempfile.gettempdir()).glob("datsegment-*")))
+    slicer.app.processEvents()
 
 
 def settled():

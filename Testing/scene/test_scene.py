@@ -120,14 +120,15 @@ def test_a_second_result_hides_the_first_and_keeps_its_edits(volume, result):
 
 def test_a_changed_or_deleted_volume_is_noticed(scene, volume):
     inputs = Inputs("cine", volume)
-    scan = at_once(inputs.scan())
-    at_once(inputs.check_unchanged(scan))
+    stamp = inputs.stamp()
+    inputs.check_unchanged(stamp)
     volume.GetImageData().SetScalarComponentFromDouble(0, 0, 0, 0, 999)
+    volume.GetImageData().GetPointData().GetScalars().Modified()
     with pytest.raises(InputError, match="changed"):
-        at_once(inputs.check_unchanged(scan))
+        inputs.check_unchanged(stamp)
     scene.RemoveNode(volume)
     with pytest.raises(InputError, match="deleted"):
-        at_once(inputs.check_unchanged(scan))
+        inputs.check_unchanged(stamp)
 
 
 def test_an_empty_volume_is_refused(scene):

@@ -92,7 +92,7 @@ class Panel:
             )
             markup = controls.region.currentNode()
             region = region_from_markup(markup, volume) if markup else None
-        scan = yield from inputs.scan()
+        stamp, scan = inputs.stamp(), (yield from inputs.scan())
         if not packages.are_installed():
             packages.ensure_installed()
             controls.show_model()
@@ -100,11 +100,13 @@ class Panel:
         result, scores = yield from self.worker.segment(
             scan, model.folder, device, region, controls.show_progress
         )
-        yield from inputs.check_unchanged(scan)
+        inputs.check_unchanged(stamp)
         if result.findings.segments:
             node = yield from add_segmentation(volume, result, model.folder.name)
             notes = replace(notes_of(result.findings), body=self.session.body_of(volume))
-            yield from self.session.show(start_review(node, inputs, notes, scores))
+            review = start_review(node, inputs, notes, scores)
+            review.remember(scan)
+            yield from self.session.show(review)
         controls.show_findings(result.findings)
         self._followed = views.volume_on_show()
 

@@ -44,7 +44,7 @@ class WorkerClient:
             prefix="datsegment-", ignore_cleanup_errors=True
         ) as folder:
             job = Job(str(model), device, scan.grid, folder, region)
-            job.put(SCAN_FILE, scan.voxels)
+            yield from job.put_in_steps(SCAN_FILE, scan.voxels)
             self._send(job)
             try:
                 reply = yield from self._last_reply(on_progress)

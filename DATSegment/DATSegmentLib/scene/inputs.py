@@ -46,10 +46,15 @@ class Inputs:
         reference = scan_from_volume(self.volume)
         return (yield from in_thread(lambda: joined(parts, reference)))
 
-    def check_unchanged(self, scan: Scan) -> Steps[None]:
-        now = yield from self.scan()
-        same = yield from in_thread(lambda: now.fingerprint() == scan.fingerprint())
-        if not (same and is_in_scene(self.volume) and grid_of_volume(self.volume) == scan.grid):
+    def stamp(self) -> object:
+        """Changes when Slicer is told that a frame's voxels did, or when a frame moves."""
+        images = ((frame.GetImageData(), grid_of_volume(frame)) for frame in self.frames)
+        return [(image and image.GetMTime(), grid) for image, grid in images]
+
+    def check_unchanged(self, stamp: object) -> None:
+        if not all(map(is_in_scene, self.nodes)):
+            raise InputError("The volume was deleted while it was being segmented; choose another.")
+        if self.stamp() != stamp:
             raise InputError(
                 "The volume changed while it was being segmented; click Segment again."
             )

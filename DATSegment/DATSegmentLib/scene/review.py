@@ -144,12 +144,14 @@ class Review:
                     segment = node.GetSegmentation().GetSegment(row.segment_id)
                     set_tags(segment, {tags.AS_APPROVED: row.outline.checksum()})
 
+    def remember(self, scan: Scan) -> None:
+        """The inputs' scan, where it is at hand: copying a DCE study again takes long."""
+        self._scan = (self.inputs.stamp(), scan)
+
     def _current_scan(self) -> Steps[Scan]:
-        inputs = self.inputs
-        images = (frame.GetImageData() for frame in inputs.frames if frame)
-        stamp = [image.GetPointData().GetScalars().GetMTime() for image in images if image]
+        stamp = self.inputs.stamp()
         if self._scan is None or self._scan[0] != stamp:
-            self._scan = (stamp, (yield from inputs.scan()))
+            self._scan = (stamp, (yield from self.inputs.scan()))
         return self._scan[1]
 
 

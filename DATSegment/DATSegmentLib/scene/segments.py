@@ -49,7 +49,8 @@ def labels_of(nodes: list[Any]) -> dict[str, Label]:
     labels: dict[str, Label] = {}
     for name, segment in segments.items():
         taken = {label.value for label in labels.values()}
-        value = values[name]
+        own = segment.GetLabelValue()  # All that a result of release 0.2 has.
+        value = values[name] or (own if own < 256 and own not in values.values() else 0)
         if not value or value in taken:
             value = max([*taken, *values.values()]) + 1
         labels[name] = label_of(value, name, segment.GetColor(), segment.GetTerminology())

@@ -1,6 +1,7 @@
 """What the panel and its worker say to each other: a line of JSON, and voxels in a folder."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -23,6 +24,15 @@ class Job:
 
     def put(self, name: str, voxels: Array) -> None:
         np.save(Path(self.folder) / name, voxels, allow_pickle=False)
+
+    def put_in_steps(self, name: str, voxels: Array) -> Iterator[None]:
+        """A frame at a time, for a caller that has a window to keep alive."""
+        with (Path(self.folder) / name).open("wb") as file:
+            header = np.lib.format.header_data_from_array_1_0(voxels) | {"fortran_order": False}
+            np.lib.format.write_array_header_1_0(file, header)
+            for frame in voxels:
+                np.ascontiguousarray(frame).tofile(file)
+                yield
 
     def take(self, name: str) -> Array:
         """Deleted once read, so that a crash leaves no scan behind."""

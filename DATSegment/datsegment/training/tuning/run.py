@@ -28,7 +28,7 @@ from datsegment.training.tuning.survey import Surveyed, patients_of, survey
 BASE_RECIPES = {"cine": "cardiac", "organs": "abdomen", "lesions": "breast"}
 HELD_OUT_EVERY, FEWEST_STEPS, EPOCHS = 5, 1000, 10
 # Gentle where the structures stay, so that a few cases do not undo the many before them.
-RATE_FOR_SAME, RATE_FOR_NEW = 2e-4, 8e-4
+RATE_FOR_SAME, RATE_FOR_NEW = 2e-4, 4e-4
 NOTABLE_DICE_LOSS = 0.2
 NEW_CLASS_BIAS = -4.0
 
