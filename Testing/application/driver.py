@@ -45,7 +45,7 @@ def until(condition, seconds=40):
 def start():
     """Clicks Segment, and returns once the worker has the job."""
     widget("segmentButton").click()
-    until(lambda: list(Path(tempfile.gettempdir()).glob("datsegment-*")))
+    until(lambda: list(Path(tempfile.gettempdir()).glob("datsegment-????????")))
     slicer.app.processEvents()
 
 

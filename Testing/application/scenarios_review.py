@@ -267,6 +267,32 @@ def test_the_worklist_refuses_another_scan_of_the_same_name():
         assert "has changed" in widget("worklistLabel").text and not results()
 
 
+def test_the_worklist_approves_only_what_is_on_show_and_keeps_a_second_result():
+    with tempfile.TemporaryDirectory() as name:
+        names = open_worklist(Path(name))
+        segment()
+        widget("approveCaseButton").click()
+        assert cells("caseTable")["short"][1] == "" and "another" in widget("worklistLabel").text
+        go_to(names, "sure")
+        assert len(results()) == 2 and slicer.util.getNode("short")
+
+
+def test_the_export_dialog_writes_the_chosen_file():
+    show_heart()
+    segment()
+    with tempfile.TemporaryDirectory() as folder:
+
+        def choose():
+            dialog = slicer.app.activeModalWidget()
+            slicer.util.findChild(dialog, "fileNameEdit").text = f"{folder}/mine"
+            dialog.accept()
+
+        qt.QTimer.singleShot(500, choose)
+        widget("exportButton").click()
+        settled()
+        assert read_scan(Path(folder) / "mine.seg.nrrd").voxels.max() == 3
+
+
 def test_training_on_added_cases_with_cancel_and_resume():
     import importlib.util
 

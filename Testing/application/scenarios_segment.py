@@ -175,7 +175,7 @@ def test_cancel_ends_the_worker_and_leaves_nothing():
     widget("cancelButton").click()
     assert (wait(), results()) == ("Cancelled.", [])
     assert worker().process.state() == qt.QProcess.NotRunning
-    assert not list(Path(tempfile.gettempdir()).glob("datsegment-*"))
+    assert not list(Path(tempfile.gettempdir()).glob("datsegment-????????"))
     assert_next_click_works()
 
 

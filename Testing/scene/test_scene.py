@@ -215,3 +215,11 @@ def test_moving_borders_changes_only_what_is_near_the_heart(review, result, seed
         assert ((before == after) | (before == value) | (after == value)).all()
         assert sum(o.count for o in outlines) == np.count_nonzero(after[near])
     assert all(s.GetRepresentation("Closed surface") for s in segments(review.segmentation))
+
+
+def test_a_result_is_not_measured_on_another_scan(scene, volume, result, model, tmp_path):
+    write_labels(result.labels, model.card.labels, tmp_path / "a.seg.nrrd")
+    node = load(scene, "vtkMRMLSegmentationNode", tmp_path / "a.seg.nrrd")
+    node.SetAttribute("DATSegment.Model", "cardiac")
+    volume.SetOrigin(5, 5, 5)
+    assert review_of(node, volume) is None

@@ -134,6 +134,11 @@ class WorklistPane:
 
     def _approving(self) -> Steps[None]:
         if self.case and self.worklist:
+            shown = self.session.review
+            if shown is None or shown.node is not self.case.review.node:
+                raise InputError(
+                    _("The editor shows another segmentation; choose the case's own to approve it.")
+                )
             self.case.approve()
             yield from self._saving()
             if self.number + 1 < len(self.worklist.cases):

@@ -12,10 +12,15 @@ from datsegment.exports.tables import write_measurements
 from datsegment.imaging import tags
 from DATSegmentLib.scene.inputs import Inputs
 from DATSegmentLib.scene.review import Notes, Review, Snapshot, start_review
-from DATSegmentLib.scene.segmentations import open_segmentation, save_segmentation
+from DATSegmentLib.scene.segmentations import (
+    SEGMENTATION,
+    open_segmentation,
+    save_segmentation,
+    source_of,
+)
 from DATSegmentLib.scene.segments import segments_of, tags_of
 from DATSegmentLib.scene.sequences import browser_of
-from DATSegmentLib.scene.volumes import is_in_scene
+from DATSegmentLib.scene.volumes import is_in_scene, nodes_of
 from DATSegmentLib.steps import Steps, at_once
 
 
@@ -66,10 +71,14 @@ class OpenCase:
         return None
 
     def remove(self) -> None:
-        review = self.review
-        nodes = [review.segmentation, review.inputs.volume, review.node]
-        if is_in_scene(nodes[1]) and (browser := browser_of(nodes[1])):
-            nodes = [browser, *(browser.GetSequenceNode(node) for node in nodes[:2]), *nodes]
+        """The scan stays while another segmentation was made of it."""
+        segmentation, volume = self.review.segmentation, self.review.inputs.volume
+        nodes = [segmentation, self.review.node]
+        if is_in_scene(volume):
+            browser, others = browser_of(volume), nodes_of(volume.GetScene(), SEGMENTATION)
+            nodes[:0] = [browser.GetSequenceNode(segmentation)] if browser else []
+            if not any(own is not segmentation and source_of(own) is volume for own in others):
+                nodes = [browser, browser and browser.GetSequenceNode(volume), *nodes, volume]
         for node in filter(is_in_scene, nodes):
             node.GetScene().RemoveNode(node)
 

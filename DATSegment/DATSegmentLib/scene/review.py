@@ -21,9 +21,16 @@ from datsegment.plots import Plot
 from datsegment.settings import parse
 from DATSegmentLib.scene.inputs import Inputs
 from DATSegmentLib.scene.segmentations import MADE_BY, source_of
-from DATSegmentLib.scene.segments import labels_of, outline_from, segments_of, set_tags, tags_of
+from DATSegmentLib.scene.segments import (
+    labels_of,
+    lies_on,
+    outline_from,
+    segments_of,
+    set_tags,
+    tags_of,
+)
 from DATSegmentLib.scene.sequences import frame_on_show, frames_of
-from DATSegmentLib.scene.volumes import is_in_scene, nodes_of
+from DATSegmentLib.scene.volumes import grid_of_volume, is_in_scene, nodes_of
 from DATSegmentLib.steps import Steps, in_thread
 
 NOTES = "vtkMRMLScriptedModuleNode"
@@ -188,6 +195,9 @@ def review_of(segmentation: Any, volume: Any) -> Review | None:
     task = found.get(tags.TASK) or by_name.get(segmentation.GetAttribute(MADE_BY))
     volume = source_of(segmentation) or volume
     if not (task and volume):
+        return None
+    # The editor takes any volume on show, which may be another patient's.
+    if not any(lies_on(s, grid_of_volume(volume)) for s in segments_of(segmentation).values()):
         return None
     return start_review(segmentation, Inputs(task, volume), Notes(task, found.get(tags.MODEL, "")))
 

@@ -58,11 +58,10 @@ def labels_of(nodes: list[Any]) -> dict[str, Label]:
 
 
 def outline_from(segment: Any, label: Label, grid: Grid, shape: tuple[int, ...]) -> Outline:
-    image, matrix = segment.GetRepresentation(LABELMAP), vtkMatrix4x4()
+    image = segment.GetRepresentation(LABELMAP)
     if image is None or image.IsEmpty():
         return outline_of(label, np.zeros((0, 0, 0), bool))
-    image.GetImageToWorldMatrix(matrix)
-    if not grid_of_matrix(matrix).matches(grid):
+    if not lies_on(segment, grid):
         moved, onto = slicer.vtkOrientedImageData(), labelmap_of(None, whole(shape), grid)
         resample = slicer.vtkOrientedImageDataResample
         if not resample.ResampleOrientedImageToReferenceOrientedImage(image, onto, moved):
@@ -74,6 +73,14 @@ def outline_from(segment: Any, label: Label, grid: Grid, shape: tuple[int, ...])
     inside = tuple(slice(s.start, max(s.start, s.stop)) for s in widened(own, (0, 0, 0), shape))
     mask = voxels[shifted(inside, [-side.start for side in own])] == segment.GetLabelValue()
     return outline_of(label, mask, [side.start for side in inside])
+
+
+def lies_on(segment: Any, grid: Grid) -> bool:
+    image, matrix = segment.GetRepresentation(LABELMAP), vtkMatrix4x4()
+    if image is None:
+        return False
+    image.GetImageToWorldMatrix(matrix)
+    return grid_of_matrix(matrix).matches(grid)
 
 
 def labelmap_of(voxels: Array | None, box: Box, grid: Grid) -> Any:

@@ -14,7 +14,7 @@ from datsegment.inference.segmenter import Segmenter
 from datsegment.review.training_set import add_case, read_structures
 from datsegment.training.datasets import find_cases
 from datsegment.training.loss import as_background
-from datsegment.training.tuning.plan import plan_labels
+from datsegment.training.tuning.plan import card_for, plan_labels
 from datsegment.training.tuning.survey import patients_of, survey
 from samples import dice
 
@@ -131,3 +131,13 @@ def test_synapse_as_its_two_downloads_lay_it_out(abdomen, tmp_path):
     image, labels = find_cases(tmp_path)[0].read(abdomen.card)
     assert image.voxels[0, 1].tolist() == [[275, -125, -125], [-125, 275, -125]]
     assert image.grid.spacing == (0.9, 0.9, 3) and labels.voxels.max() == 5
+
+
+def test_a_new_structure_in_two_pieces_keeps_both(segmenter, abdomen, tmp_path):
+    data = write_set(tmp_path, [(0, 1, 2, 3)])
+    labels = TRUE.voxels.copy()
+    labels[0, :2, :5, :5] = labels[0, :2, :5, -5:] = 9
+    write_scan(TRUE.with_voxels(labels), data / "labels" / "p0.nii")
+    plan = plan_labels(segmenter.card.labels, survey(find_cases(data), segmenter, None), ())
+    assert not card_for(segmenter.card, plan).postprocessing.largest_component
+    assert "Label 9" in card_for(abdomen.card, plan).postprocessing.winding

@@ -20,6 +20,7 @@ class Plan:
     same_as: dict[int, int]  # New values, and the old ones that meant the same.
     nearest: dict[int, int]  # New values, and the old one, or 0, that is most like each.
     notices: tuple[str, ...]
+    scattered: tuple[str, ...]  # New structures that must not be cut down to their largest piece.
 
 
 def plan_labels(old: Sequence[Label], surveyed: list[Surveyed], named: Sequence[Label]) -> Plan:
@@ -64,7 +65,9 @@ def plan_labels(old: Sequence[Label], surveyed: list[Surveyed], named: Sequence[
     gone = ", ".join(own.name for own in old if own.value not in same_as.values())
     notices = [f"Unknown to the old model, and learnt as new structures: {new}."] * bool(new)
     notices += [f"The new model no longer has: {gone}."] * bool(gone)
-    return Plan(tuple(labels), same_as, nearest, tuple(notices))
+    in_pieces = {value for own in surveyed for value in own.scattered} - set(same_as)
+    scattered = tuple(label.name for label in labels if label.value in in_pieces)
+    return Plan(tuple(labels), same_as, nearest, tuple(notices), scattered)
 
 
 def card_for(old: Card, plan: Plan) -> Card:
@@ -72,7 +75,13 @@ def card_for(old: Card, plan: Plan) -> Card:
     if isinstance(old, CineCard) and (search := old.input.search):
         new_value = {before: value for value, before in plan.same_as.items()}
         search = replace(search, leftmost=new_value.get(search.leftmost or 0))
-        return replace(old, labels=plan.labels, input=replace(old.input, search=search))
+        whole = old.postprocessing.largest_component and not plan.scattered
+        return replace(
+            old,
+            labels=plan.labels,
+            input=replace(old.input, search=search),
+            postprocessing=replace(old.postprocessing, largest_component=whole),
+        )
     if isinstance(old, OrganCard):
         names = {label.name for label in plan.labels if label.value in plan.same_as}
         before = old.postprocessing
@@ -80,7 +89,7 @@ def card_for(old: Card, plan: Plan) -> Card:
         settings = replace(
             before,
             beyond_region=beyond if len(beyond) < len(plan.labels) else (),
-            winding=tuple(name for name in before.winding if name in names),
+            winding=(*(name for name in before.winding if name in names), *plan.scattered),
             usual_ml={name: ml for name, ml in before.usual_ml.items() if name in names},
         )
         return replace(old, labels=plan.labels, postprocessing=settings)

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from datsegment.errors import InputError
+from datsegment.imaging.masks import bounding_box, pieces
 from datsegment.imaging.outline import Outline, outlines_in
 from datsegment.imaging.scan import Array, Grid, Scan
+from datsegment.inference.organs.cleanup import SIZEABLE_SHARE
 from datsegment.inference.segmenter import Segmenter
 from datsegment.progress import ProgressBar
 from datsegment.training.case import Case
@@ -22,6 +24,7 @@ class Surveyed:
     by_old_model: list[list[Outline]]  # By frame.
     grid: Grid
     sample: Array
+    scattered: set[int]  # The values that come in several sizeable pieces.
 
     @property
     def values(self) -> set[int]:
@@ -79,13 +82,24 @@ def _surveyed(case: Case, old: Segmenter, declared: set[int] | None) -> Surveyed
     pairs = labels.voxels[either].astype(np.intp) * 256 + found[either]
     overlaps = np.bincount(pairs, minlength=256**2).reshape(256, 256)
     outlines = [outlines_in(frame, old.card.labels) for frame in found]
-    own = Surveyed(case, overlaps, outlines, image.grid, _sample(image))
+    own = Surveyed(
+        case, overlaps, outlines, image.grid, _sample(image), _scattered(labels, overlaps)
+    )
     if declared is not None and (unknown := sorted(own.values - declared)):
         raise InputError(
             f"The labels of {case.name} hold the unknown values {unknown[:5]}; renumber them, or "
             "add them to structures.json."
         )
     return own
+
+
+def _scattered(labels: Scan, overlaps: Array) -> set[int]:
+    scattered = set()
+    for value in np.flatnonzero(overlaps[1:].sum(axis=1)) + 1:
+        if box := bounding_box(mask := labels.voxels[0] == value):
+            sizes = np.bincount(pieces(mask[box]).ravel(), minlength=3)
+            scattered |= {int(value)} if sizes[2] >= SIZEABLE_SHARE * sizes[1] else set()
+    return scattered
 
 
 def _sample(scan: Scan) -> Array:
