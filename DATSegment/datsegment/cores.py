@@ -1,6 +1,8 @@
-"""How many threads this process should keep busy."""
+"""What this machine offers: threads to keep busy, and perhaps a GPU."""
 
 import os
+import platform
+import shutil
 
 _sharers = 1
 
@@ -13,3 +15,9 @@ def share_among(processes: int) -> None:
 def usable_cores() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return max(1, (cores or 1) // _sharers)
+
+
+def may_have_gpu() -> bool:
+    """Importing PyTorch to ask would take longer than segmenting on the CPU."""
+    apple_silicon = (platform.system(), platform.machine()) == ("Darwin", "arm64")
+    return apple_silicon or shutil.which("nvidia-smi") is not None

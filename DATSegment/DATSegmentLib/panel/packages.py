@@ -12,8 +12,8 @@ import slicer.packaging
 from packaging.requirements import Requirement
 from slicer.i18n import tr as _
 
+from datsegment.cores import may_have_gpu
 from datsegment.errors import InputError
-from datsegment.inference.devices import may_have_gpu
 from DATSegmentLib import MODULE_FOLDER
 
 REQUIREMENTS = ("onnxruntime>=1.19", "PyYAML>=6", "safetensors>=0.4.3")

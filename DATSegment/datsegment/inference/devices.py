@@ -1,9 +1,8 @@
 """Which processor runs the network."""
 
 import importlib.util
-import platform
-import shutil
 
+from datsegment.cores import may_have_gpu
 from datsegment.errors import InputError
 
 DEVICES = ("auto", "cpu", "cuda", "mps")
@@ -27,9 +26,3 @@ def choose_device(wanted: str) -> str:
             f"PyTorch finds no '{wanted}' device; check its build and driver, or choose the CPU."
         )
     return wanted
-
-
-def may_have_gpu() -> bool:
-    """Importing PyTorch to ask would take longer than segmenting on the CPU."""
-    apple_silicon = (platform.system(), platform.machine()) == ("Darwin", "arm64")
-    return apple_silicon or shutil.which("nvidia-smi") is not None
