@@ -7,7 +7,6 @@ from slicer.i18n import tr as _
 from slicer.i18n import translate
 from slicer.ScriptedLoadableModule import ScriptedLoadableModule, ScriptedLoadableModuleWidget
 
-from DATSegmentLib.panel.panel import Panel
 from DATSegmentLib.panel.sample import register_sample
 from DATSegmentLib.scene.terminology import load_terminology
 
@@ -31,6 +30,9 @@ class DATSegment(ScriptedLoadableModule):
 
 class DATSegmentWidget(ScriptedLoadableModuleWidget):
     def setup(self) -> None:
+        # Late, so that no start of Slicer waits for SimpleITK and SciPy.
+        from DATSegmentLib.panel.panel import Panel
+
         super().setup()
         _load_terminology()  # Start-up is long past when the module is added to a running Slicer.
         self.panel = Panel(self.layout)

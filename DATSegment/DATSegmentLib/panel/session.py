@@ -50,7 +50,7 @@ class Session:
         return origin.body if origin else (0, 0)
 
     def show(self, review: Review) -> Steps[None]:
-        """With the views on its largest segment."""
+        """With the views on its segments; of lesions, on the first."""
         volume = review.inputs.volume
         yield
         self._watch(review)

@@ -18,7 +18,7 @@ from DATSegmentLib.panel.model_list import ModelList
 from DATSegmentLib.panel.runner import Runner
 from DATSegmentLib.panel.session import Session
 from DATSegmentLib.panel.widgets import Message, button, named, path_selector, row, section
-from DATSegmentLib.panel.worker_client import KILL_WAIT_MS, POLL_MS
+from DATSegmentLib.panel.worker_client import POLL_MS, end_process
 from DATSegmentLib.panel.worklist_pane import WorklistPane
 from DATSegmentLib.scene.displays import chart_of
 from DATSegmentLib.steps import Steps, in_thread
@@ -69,9 +69,7 @@ class TrainingPane:
 
     def stop(self) -> None:
         self.runner.stop()
-        if self.process.state() != qt.QProcess.NotRunning:
-            self.process.kill()
-            self.process.waitForFinished(KILL_WAIT_MS)
+        end_process(self.process)
         self._show_running(False)
 
     def _set_folder(self) -> Path:

@@ -57,9 +57,7 @@ class WorkerClient:
         return Result(scan.with_voxels(labels), reply.findings), scores.tobytes().decode()
 
     def stop(self) -> None:
-        if self.process.state() != qt.QProcess.NotRunning:
-            self.process.kill()
-            self.process.waitForFinished(KILL_WAIT_MS)
+        end_process(self.process)
 
     def _send(self, job: Job) -> None:
         if self.process.state() == qt.QProcess.NotRunning:
@@ -85,3 +83,9 @@ class WorkerClient:
 
     def _read_log(self) -> None:
         logging.warning(self.process.readAllStandardError().data().decode(errors="replace"))
+
+
+def end_process(process: Any) -> None:
+    if process.state() != qt.QProcess.NotRunning:
+        process.kill()
+        process.waitForFinished(KILL_WAIT_MS)

@@ -111,7 +111,7 @@ class WorklistPane:
         review = case.review
         model = self.models.named(review.notes.model) if packages.are_installed() else None
         if model:
-            scan = yield from review.inputs.scan()
+            scan = yield from review.current_scan()
             _result, scores = yield from self.worker.segment(scan, model.folder, "auto")
             review.keep_scores(scores)
             self.session.refresh()

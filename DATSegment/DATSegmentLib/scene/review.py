@@ -122,18 +122,19 @@ class Review:
 
     def snapshot(self) -> Steps[Snapshot]:
         """Also writes each segment's state to its tags."""
-        scan, notes = (yield from self._current_scan()), self.notes
-        if notes.task == "cine" and len(self.frames) != len(scan.voxels):
+        scan, notes = (yield from self.current_scan()), self.notes
+        frames = self.frames
+        if notes.task == "cine" and len(frames) != len(scan.voxels):
             raise InputError(
                 "The scan and its segments differ in their frames; segment it again, or open "
                 "the result in the worklist."
             )
-        labels, rows = labels_of(self.frames), []
-        for number in range(len(self.frames)):
+        labels, rows = labels_of(frames), []
+        # Taken now: the node on show holds another frame's segments once the cine plays on.
+        for segmentation, ids in [(node.GetSegmentation(), segments_of(node)) for node in frames]:
             own = []
-            for segment_id in segments_of(self.frames[number]):
-                # Asked for anew, since frames play and segments go between two steps.
-                if segment := self.frames[number].GetSegmentation().GetSegment(segment_id):
+            for segment_id in ids:
+                if segment := segmentation.GetSegment(segment_id):  # It may go between two steps.
                     label = (
                         labels.get(segment.GetName()) or labels_of(self.frames)[segment.GetName()]
                     )
@@ -155,7 +156,7 @@ class Review:
         """The inputs' scan, where it is at hand: copying a DCE study again takes long."""
         self._scan = (self.inputs.stamp(), scan)
 
-    def _current_scan(self) -> Steps[Scan]:
+    def current_scan(self) -> Steps[Scan]:
         stamp = self.inputs.stamp()
         if self._scan is None or self._scan[0] != stamp:
             self._scan = (stamp, (yield from self.inputs.scan()))

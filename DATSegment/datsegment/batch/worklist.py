@@ -4,14 +4,13 @@ from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
-import SimpleITK as sitk
-
 from datsegment.batch.inputs import Input, find_inputs
 from datsegment.batch.record import Record, review_rank, stored_records
 from datsegment.errors import InputError
 from datsegment.imaging import tags
 from datsegment.imaging.formats import case_name
 from datsegment.imaging.reading import read_study
+from datsegment.imaging.segment_header import segment_fields
 from datsegment.imaging.source import WANTED, Source
 
 ENDING = ".seg.nrrd"
@@ -37,16 +36,13 @@ class Worklist:
         return self.table_of(case).with_suffix(".approved")
 
     def is_approved(self, case: Record) -> bool:
-        header = sitk.ImageFileReader()
-        header.SetFileName(str(self.file_of(case)))
         try:
-            header.ReadImageInformation()
+            found = segment_fields(self.file_of(case))
         except RuntimeError:  # Opening the case gives the cause.
             return False
-        found = [header.GetMetaData(k) for k in header.GetMetaDataKeys() if k.endswith("_Tags")]
         if not found:
             return self.approval_of(case).exists()
-        return all(f"{tags.STATE}:approved|" in own for own in found)
+        return all(own.get(tags.STATE) == "approved" for own in found)
 
     def read_scan(self, case: Record) -> Source:
         """Only the very scan that was segmented."""

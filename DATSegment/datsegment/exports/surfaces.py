@@ -45,7 +45,7 @@ def surface_of(mask: Array, grid: Grid) -> Surface:
     voxels = vtk_to_numpy(mesh.GetPoints().GetData()) + [side.start - 1 for side in box[::-1]]
     triangles = vtk_to_numpy(mesh.GetPolys().GetConnectivityArray()).reshape(-1, 3).copy()
     mirrored = np.linalg.det(grid.axes) < 0
-    return Surface(voxels @ grid.axes.T + grid.origin, triangles[:, :: -1 if mirrored else 1])
+    return Surface(grid.to_mm(voxels), triangles[:, :: -1 if mirrored else 1])
 
 
 def write_stl(surfaces: Mapping[Label, Surface], path: Path) -> None:

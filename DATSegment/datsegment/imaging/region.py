@@ -20,10 +20,6 @@ CORNERS = np.array(list(itertools.product((-0.5, 0.5), repeat=3)))
 class Region:
     points_mm: tuple[tuple[float, float, float], ...]  # LPS
 
-    @property
-    def is_point(self) -> bool:
-        return len(set(self.points_mm)) == 1
-
 
 def region_of(points_mm: Array) -> Region:
     return Region(tuple((x, y, z) for x, y, z in np.reshape(points_mm, (-1, 3)).tolist()))

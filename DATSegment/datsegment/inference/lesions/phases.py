@@ -40,7 +40,7 @@ def true_frames(voxels: Array) -> list[int]:
     return list(frames)
 
 
-def refuse_other_anatomy(coarse: dict[int, Array]) -> None:
+def refuse_unlike_phases(coarse: dict[int, Array]) -> None:
     """By rank, so that what enhances counts for little."""
     ranks = [frame.ravel()[::5].argsort().argsort() for frame in coarse.values()]
     if np.min(np.corrcoef(ranks)) < LEAST_LIKENESS:

@@ -13,7 +13,7 @@ from datsegment.imaging.stack import SliceStack, stack_as_acquired, stack_by_ori
 from datsegment.inference.lesions.phases import (
     Phases,
     find_phases,
-    refuse_other_anatomy,
+    refuse_unlike_phases,
     true_frames,
 )
 from datsegment.inference.lesions.tissue import Tissue, Way, find_tissue
@@ -61,7 +61,7 @@ def study_of(scan: Scan) -> Study:
     evened = np.mean([frame / np.abs(frame).mean() for frame in coarse.values()], axis=0)
     tissue = find_tissue(evened, spacing_mm, by_header)
     if tissue.breast_height_mm is not None:  # A small view may hold little but noise.
-        refuse_other_anatomy(coarse)
+        refuse_unlike_phases(coarse)
     return Study(stack, tissue, find_phases(coarse, tissue.breast), by_header)
 
 

@@ -11,6 +11,7 @@ from datsegment.inference.card import LesionCard
 from datsegment.inference.lesions.channels import squashed, unsquashed
 from datsegment.inference.lesions.scoring import slice_scores
 from datsegment.inference.lesions.study import Study, resized, study_of
+from datsegment.inference.prepare import GREY_SPACING_SHARE
 from datsegment.inference.runtime import Predict
 from datsegment.training.cache import View
 from datsegment.training.lesions.classes import BREAST, ELSEWHERE, TUMOUR
@@ -18,7 +19,6 @@ from datsegment.training.lesions.crops import CroppedPatient
 from datsegment.training.lesions.derived_masks import derive_classes
 from datsegment.training.recipe import BoxedStudy
 
-PIXEL_SHARE = 0.8  # Of the network's spacing: finer, so that cutting windows blurs little.
 MOST_TUMOUR_SLICES, MOST_FREE_SLICES = 12, 6  # Of a study, so that 1,500 fit in memory.
 AROUND_TUMOUR_MM = 64
 
@@ -26,7 +26,7 @@ AROUND_TUMOUR_MM = 64
 def lesion_views(
     scan: Scan, classes: Array, card: LesionCard, is_validation: bool
 ) -> Iterator[View]:
-    study, pixel_mm = study_of(scan), PIXEL_SHARE * card.input.spacing_mm
+    study, pixel_mm = study_of(scan), GREY_SPACING_SHARE * card.input.spacing_mm
     tumour = study.stack.arrange(classes)[0] > 0
     holds = tumour.any(axis=(1, 2))
     chosen = [slice(n, n + 1) for n in _spread(np.flatnonzero(holds), MOST_TUMOUR_SLICES)]
@@ -57,9 +57,7 @@ def crop_view(
 def boxed_study_view(scan: Scan, boxed: BoxedStudy, card: LesionCard) -> View:
     study = study_of(scan)
     axis = 3 - study.stack.axes[1]
-    corners = np.linalg.solve(
-        scan.grid.axes, (np.reshape(boxed.box_mm, (2, 3)) - scan.grid.origin).T
-    )
+    corners = scan.grid.to_index(np.reshape(boxed.box_mm, (2, 3))).T
     numbers = np.arange(study.stack.voxels.shape[1])[:: -1 if 1 in study.stack.flipped else 1]
     margin = boxed.margin_mm / study.stack.slice_mm
     far = (numbers <= corners[axis].min() - margin) | (numbers >= corners[axis].max() + margin)
@@ -67,7 +65,7 @@ def boxed_study_view(scan: Scan, boxed: BoxedStudy, card: LesionCard) -> View:
     slabs = [slice(n, n + merged) for n in range(len(far)) if far[n : n + merged].all()]
     if not slabs:
         raise InputError(f"No slice of {boxed.path} is far enough from its box; check box_mm.")
-    return _free_view(study, slabs, PIXEL_SHARE * card.input.spacing_mm, is_validation=False)
+    return _free_view(study, slabs, GREY_SPACING_SHARE * card.input.spacing_mm, is_validation=False)
 
 
 def _free_view(study: Study, slabs: list[slice], pixel_mm: float, is_validation: bool) -> View:
