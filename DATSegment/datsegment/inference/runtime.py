@@ -32,13 +32,16 @@ class Runtime:
             threading.Thread(target=load).start()
 
     def __call__(self, inputs: Array) -> Array:
+        device = self.device  # Another frame's thread may leave the GPU during this call.
         try:
             return self._loaded()(inputs)
         except MemoryError:
-            if self.device == "cpu":
+            if device == "cpu":
                 raise
-            self.device, self._predict = "cpu", None
-            self.notices.append("The GPU ran out of memory, so the CPU was used.")
+            with self._loading:
+                if self.device != "cpu":
+                    self.device, self._predict = "cpu", None
+                    self.notices.append("The GPU ran out of memory, so the CPU was used.")
             return self(inputs)
 
     def _loaded(self) -> Predict:

@@ -30,7 +30,7 @@ class Evaluation:
 
 def evaluate(segmenter: Segmenter, cases: list[Case]) -> Evaluation:
     evaluation, labels = Evaluation(), segmenter.card.labels
-    cavity_voxels: dict[str, list[tuple[float, float]]] = defaultdict(list)
+    cavity_ml: dict[str, list[tuple[float, float]]] = defaultdict(list)
     with ProgressBar("Evaluating") as bar:
         for done, case in enumerate(cases):
             bar.show(done / len(cases))
@@ -51,10 +51,13 @@ def evaluate(segmenter: Segmenter, cases: list[Case]) -> Evaluation:
                     metrics = compare_masks(found_mask, true_mask, true.grid.spacing)
                     evaluation.rows.append({"case": name, "structure": label.name, **metrics})
             if cavity := coded(labels, LV_CAVITY):
-                by_frame = ((s.voxels == cavity.value).sum((1, 2, 3)) for s in (true, found))
-                cavity_voxels[case.patient] += zip(*by_frame, strict=True)
+                by_frame = (
+                    (s.voxels == cavity.value).sum((1, 2, 3)) * s.grid.voxel_ml
+                    for s in (true, found)
+                )
+                cavity_ml[case.patient] += zip(*by_frame, strict=True)
     evaluation.summary = _summary(evaluation.rows, labels)
-    if errors := [_ef_error(pairs) for pairs in cavity_voxels.values() if len(pairs) > 1]:
+    if errors := [_ef_error(pairs) for pairs in cavity_ml.values() if len(pairs) > 1]:
         evaluation.measurements["lv_ef_error_percent"] = _spread(errors)
     return evaluation
 

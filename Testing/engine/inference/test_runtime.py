@@ -1,3 +1,6 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 import torch
@@ -7,6 +10,7 @@ from datsegment.imaging.window import Window
 from datsegment.inference import runtime, torch_runtime
 from datsegment.inference.onnx_runtime import OnnxRuntime
 from datsegment.inference.prepare import cut_window
+from datsegment.inference.runtime import Runtime
 from datsegment.inference.segmenter import Segmenter
 from datsegment.inference.torch_runtime import TorchRuntime, usable_gpus
 from samples import dice
@@ -63,3 +67,16 @@ def test_batches_shrink_until_they_fit(model):
     inputs = np.random.default_rng(0).random((5, 3, 128, 128), np.float32)
     expected, runtime.network = runtime(inputs), in_little_memory
     assert np.allclose(runtime(inputs), expected, atol=1e-4) and runtime.batch == 2
+
+
+def test_two_frames_that_fill_the_gpu_at_once_both_go_to_the_cpu(model):
+    runtime, both = Runtime(model, "cpu"), threading.Barrier(2)
+
+    def full(inputs):
+        both.wait()
+        raise MemoryError
+
+    runtime.device, runtime._predict = "cuda", full
+    with ThreadPoolExecutor(2) as threads:
+        scores = list(threads.map(runtime, np.zeros((2, 1, 3, 128, 128), np.float32)))
+    assert len(scores) == 2 and len(runtime.notices) == 1
