@@ -1,19 +1,19 @@
 """Inputs of a usual size and of ten times that, made from the public scans."""
 
 import tarfile
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import torch
+from enlarged import usual_breast, usual_ct
 
-from datsegment.imaging.reading import read_scan
+from datsegment.imaging.reading import read_scan, read_study
 from datsegment.imaging.scan import Grid, Scan
-from datsegment.imaging.stack import stack_by_orientation
+from datsegment.imaging.source import WANTED
 from datsegment.imaging.writing import write_scan
 
-CT_SHAPE, CT_SIZE_MM, CT_NOISE_HU = (150, 512, 512), (462, 474, 474), 15
-BREAST_SHAPE, BREAST_NOISE = (160, 448, 448), 6
+CT, BREAST = "ct/ct_3mm.nii.gz", ("dce/duke153_pre.nii.gz", "dce/duke153_post1.nii.gz")
 
 
 @dataclass(frozen=True)
@@ -24,9 +24,24 @@ class Sample:
     is_usual: bool = False  # Timed through every interface.
 
 
+def small_scans(data: Path) -> dict[str, Scan]:
+    with tempfile.TemporaryDirectory() as scratch:
+        return {
+            "abdomen": read_scan(data / CT),
+            "cardiac": read_scan(_unpacked_cine(data, Path(scratch))),
+            "breast": read_study([data / name for name in BREAST], WANTED["lesions"]).scan,
+        }
+
+
+def _unpacked_cine(data: Path, scratch: Path) -> Path:
+    with tarfile.open(next((data / "cine").glob("*.tar.xz"))) as archive:
+        archive.extractall(scratch / "cine", filter="data")
+    return scratch / "cine"
+
+
 def abdomen(data: Path, scratch: Path) -> list[Sample]:
-    small = data / "ct" / "ct_3mm.nii.gz"
-    write_scan(scan := _usual_ct(read_scan(small)), usual := scratch / "ct.nii.gz")
+    small = data / CT
+    write_scan(scan := usual_ct(read_scan(small)), usual := scratch / "ct.nii.gz")
     thin = Grid((*scan.grid.spacing[:2], 0.5))
     slices = (np.arange(-1076, 924) * 150 / 924).astype(int).clip(min=0)
     write_scan(Scan(scan.voxels[:, slices], thin), long := scratch / "long.nii")
@@ -38,9 +53,7 @@ def abdomen(data: Path, scratch: Path) -> list[Sample]:
 
 
 def cardiac(data: Path, scratch: Path) -> list[Sample]:
-    with tarfile.open(next((data / "cine").glob("*.tar.xz"))) as archive:
-        archive.extractall(dicom := scratch / "cine", filter="data")
-    cine = read_scan(dicom)
+    cine = read_scan(dicom := _unpacked_cine(data, scratch))
     write_scan(cine.with_voxels(np.tile(cine.voxels, (10, 1, 1, 1))), long := scratch / "cines.nii")
     frames, slices = cine.voxels.shape[:2]
     return [
@@ -51,38 +64,15 @@ def cardiac(data: Path, scratch: Path) -> list[Sample]:
 
 
 def breast(data: Path, scratch: Path) -> list[Sample]:
-    small = tuple(data / "dce" / f"duke153_{phase}.nii.gz" for phase in ("pre", "post1"))
+    small = tuple(data / name for name in BREAST)
     usual = tuple(scratch / path.name for path in small)
     large = tuple(scratch / f"large_{phase}.nii" for phase in ("pre", "post1"))
     for source, target, larger in zip(small, usual, large, strict=True):
-        scan = read_scan(source)
-        grid = scan.grid.part((-0.25,) * 3, np.eye(3) / 2)
-        write_scan(
-            fine := Scan(abs(_finer(scan.voxels[0], BREAST_SHAPE, BREAST_NOISE)), grid), target
-        )
+        write_scan(fine := usual_breast(read_scan(source)), target)
         voxels = fine.voxels[:, np.arange(400) * 160 // 400].repeat(2, 2).repeat(2, 3)
-        write_scan(Scan(voxels, grid.part((0, 0, 0), np.diag([0.5, 0.5, 0.4]))), larger)
+        write_scan(Scan(voxels, fine.grid.part((0, 0, 0), np.diag([0.5, 0.5, 0.4]))), larger)
     return [
         Sample("breast, 2 x 224 x 224 x 80", small, 1),
         Sample("breast, 2 x 448 x 448 x 160", usual, 3, True),
         Sample("breast, 2 x 896 x 896 x 400, uncompressed", large, 1),
     ]
-
-
-def _usual_ct(source: Scan) -> Scan:
-    stack = stack_by_orientation(source)
-    voxel_mm = (stack.slice_mm, *stack.pixel_mm[::-1])
-    lacking = (np.divide(CT_SIZE_MM, voxel_mm).round() - stack.voxels.shape[1:]).clip(min=0)
-    slices, rows, columns = lacking.astype(int)
-    voxels = np.pad(stack.voxels[0], ((slices, 0), (0, 0), (0, 0)), "edge")
-    margins = ((0, 0), (rows // 2, (rows + 1) // 2), (columns // 2, (columns + 1) // 2))
-    fine = _finer(np.pad(voxels, margins, constant_values=-1000), CT_SHAPE, CT_NOISE_HU)
-    return Scan(fine, Grid(tuple(np.divide(CT_SIZE_MM, CT_SHAPE)[::-1].tolist())))
-
-
-def _finer(voxels: np.ndarray, shape: tuple[int, ...], noise: float) -> np.ndarray:
-    """With noise, which makes a file as slow to unpack as a scanner's."""
-    coarse = torch.from_numpy(voxels.astype(np.float32))[None, None]
-    fine = torch.nn.functional.interpolate(coarse, shape, mode="trilinear")[0]
-    seeded = torch.Generator().manual_seed(int(voxels.sum()) % 1000)
-    return (fine + noise * torch.randn(fine.shape, generator=seeded)).short().numpy()

@@ -55,7 +55,7 @@ def rows(name: str, data: Path, scratch: Path) -> Iterator[tuple[str, list[objec
     window, peer, out = seconds_per_window(runtime), peers.PEERS[name](), scratch / "out.seg.nrrd"
     with FlopCounterMode(display=False) as flops, torch.no_grad():
         settings = model.card.input
-        load_network(model, torch.device("cpu"))(torch.rand(1, settings.channels, *settings.shape))
+        load_network(model)(torch.rand(1, settings.channels, *settings.shape))
     yield "network", [name, f"{flops.get_total_flops() / window / 1e9:.0f} GFLOP/s"]
     for sample in MODELS[name](data, scratch):
         seconds, megabytes = command(name, sample.paths, out, sample.runs)

@@ -30,7 +30,7 @@ def usable_scan(scan: Scan) -> Scan:
         )
     if min(scan.voxels.shape[1:]) < 2:
         raise InputError("The scan is a single slice; give the whole stack of slices.")
-    if any(frame.min() == frame.max() for frame in scan.voxels):
+    if any(all((own == frame[0, 0, 0]).all() for own in frame) for frame in scan.voxels):
         raise InputError("The scan, or one of its frames, is blank; export it again.")
     return scan
 

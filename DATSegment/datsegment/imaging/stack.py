@@ -2,10 +2,12 @@
 
 import itertools
 import math
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from datsegment.imaging import arrays
 from datsegment.imaging.scan import Array, Grid, Scan
 
 THICK_SLICE_RATIO = 1.5
@@ -23,11 +25,18 @@ class SliceStack:
     flipped: tuple[int, ...]
 
     def arrange(self, scan_voxels: Array) -> Array:
-        return np.flip(scan_voxels.transpose(self.axes), self.flipped)
+        return arrays.flipped(arrays.transposed(scan_voxels, self.axes), self.flipped)
 
     def restore(self, stack_voxels: Array) -> Array:
-        restored = np.flip(stack_voxels, self.flipped).transpose(np.argsort(self.axes))
-        return np.ascontiguousarray(restored)
+        return np.ascontiguousarray(arrays.on_host(self._as_stored(stack_voxels)))
+
+    def held(self, hold: Callable[[Array], Array]) -> "SliceStack":
+        """With its voxels where `hold` puts them; they travel fastest in the order of the file."""
+        return replace(self, voxels=self.arrange(hold(self._as_stored(self.voxels))))
+
+    def _as_stored(self, stack_voxels: Array) -> Array:
+        axes = tuple(np.argsort(self.axes).tolist())
+        return arrays.transposed(arrays.flipped(stack_voxels, self.flipped), axes)
 
     def grid_in(self, scan_grid: Grid) -> Grid:
         """Where the stack's voxels lie in the patient."""

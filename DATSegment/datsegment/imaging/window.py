@@ -1,10 +1,12 @@
 """Square windows through a stack of slices: cutting them out, and pasting scores back."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 
 import numpy as np
-import SimpleITK as sitk
 
+from datsegment.imaging import arrays
+from datsegment.imaging.resampling import smoothed
 from datsegment.imaging.scan import Array
 from datsegment.imaging.stack import in_plane_rotation
 
@@ -50,7 +52,7 @@ class Window:
 
 @dataclass(frozen=True)
 class Patch:
-    """Part of a stack: `pixels` is [slice, row, column], and starts at `origin_mm`."""
+    """Part of a stack: `pixels` is [..., row, column], and starts at `origin_mm`."""
 
     pixels: Array
     pixel_mm: Pair
@@ -60,54 +62,39 @@ class Patch:
         """Blur what sampling at a coarser spacing would alias."""
         if spacing_mm < 1.25 * min(self.pixel_mm):
             return self
-        variance = [max(0.0, spacing_mm**2 - mm**2) / 6 for mm in self.pixel_mm]
-        blurred = sitk.DiscreteGaussian(self._image(), [*variance, 0.0])
-        return Patch(sitk.GetArrayFromImage(blurred), self.pixel_mm, self.origin_mm)
+        pixels = self.pixels
+        for axis, mm in zip((-1, -2), self.pixel_mm, strict=True):
+            pixels = smoothed(pixels, axis, _gaussian(max(0.0, (spacing_mm / mm) ** 2 - 1) / 6))
+        return replace(self, pixels=pixels)
 
     def cut(self, window: Window) -> Array:
-        """[slice, size, size], zero outside the patch."""
-        return _resample(self._image(), _window_grid(window, len(self.pixels)))
+        """[..., size, size], zero outside the patch."""
+        steps = window.rotation * window.spacing_mm / np.array(self.pixel_mm)[:, None]
+        first = (window.to_mm(np.zeros(2)) - self.origin_mm) / self.pixel_mm
+        return arrays.sampled(self.pixels, steps, first, (window.size, window.size))
 
     def coarsened(self, spacing_mm: float) -> "Patch":
-        shape = np.ceil(np.multiply(self.pixels.shape[1:], self.pixel_mm[::-1]) / spacing_mm - 0.5)
-        blank = np.zeros((len(self.pixels), *shape.astype(int)), np.uint8)
-        pixel_mm = (spacing_mm, spacing_mm)
-        pixels = _resample(self._image(), Patch(blank, pixel_mm, self.origin_mm)._image())
-        return Patch(pixels, pixel_mm, self.origin_mm)
-
-    def _image(self) -> sitk.Image:
-        image = sitk.GetImageFromArray(self.pixels)
-        image.SetSpacing((*self.pixel_mm, 1.0))
-        image.SetOrigin((*self.origin_mm, 0.0))
-        return image
+        steps = np.divide(spacing_mm, self.pixel_mm)
+        shape = tuple(np.ceil(self.pixels.shape[-2:] / steps[::-1] - 0.5).astype(int))
+        pixels = arrays.sampled(self.pixels.astype(np.float32), np.diag(steps), np.zeros(2), shape)
+        return Patch(pixels, (spacing_mm, spacing_mm), self.origin_mm)
 
 
 def patch_around(slices: Array, pixel_mm: Pair, window: Window, reach_mm: float) -> Patch:
     rows, columns = window.box(slices.shape, pixel_mm, reach_mm)
     origin_mm = (columns.start * pixel_mm[0], rows.start * pixel_mm[1])
-    return Patch(slices[:, rows, columns], pixel_mm, origin_mm)
+    return Patch(slices[..., rows, columns], pixel_mm, origin_mm)
 
 
 def paste(scores: Array, window: Window, onto: Patch) -> Array:
-    """Scores [slice, class, size, size] to [slice, class, row, column]; zero outside the window."""
-    slices, classes = scores.shape[:2]
-    image = sitk.GetImageFromArray(scores.reshape(slices * classes, window.size, window.size))
-    image.CopyInformation(_window_grid(window, slices * classes))
-    blank = np.zeros((slices * classes, *onto.pixels.shape[1:]), np.uint8)
-    pasted = _resample(image, Patch(blank, onto.pixel_mm, onto.origin_mm)._image())
-    return pasted.reshape(slices, classes, *pasted.shape[1:])
+    """Scores [..., size, size] to [..., row, column]; zero outside the window."""
+    to_window = window.rotation.T / window.spacing_mm
+    first = to_window @ (onto.origin_mm - window.to_mm(np.zeros(2)))
+    return arrays.sampled(scores, to_window * onto.pixel_mm, first, onto.pixels.shape[-2:])
 
 
-def _window_grid(window: Window, slices: int) -> sitk.Image:
-    grid = sitk.Image(window.size, window.size, slices, sitk.sitkUInt8)
-    direction = np.eye(3)
-    direction[:2, :2] = window.rotation
-    grid.SetDirection(direction.ravel())
-    grid.SetSpacing((window.spacing_mm, window.spacing_mm, 1.0))
-    grid.SetOrigin((*window.to_mm(np.zeros(2)), 0.0))
-    return grid
-
-
-def _resample(image: sitk.Image, grid: sitk.Image) -> Array:
-    resampled = sitk.Resample(image, grid, sitk.Transform(), sitk.sitkLinear, 0.0, sitk.sitkFloat32)
-    return np.asarray(sitk.GetArrayFromImage(resampled))
+def _gaussian(variance: float) -> Array:
+    """The discrete one, which has its variance even where that is under a pixel."""
+    reach = math.ceil(3 * math.sqrt(variance))
+    spectrum = np.exp(variance * (np.cos(np.linspace(0, np.pi, 2 * reach + 9)) - 1))
+    return np.fft.irfft(spectrum)[np.arange(-reach, reach + 1)]

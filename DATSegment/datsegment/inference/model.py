@@ -9,7 +9,6 @@ from datsegment.files import written_whole
 from datsegment.inference.card import CARDS, Card, for_task
 from datsegment.inference.catalog import CARD_FILE, bundled_folders
 from datsegment.settings import parse
-from datsegment.yaml_files import read_yaml, to_yaml
 
 FORMAT_VERSION = 1
 WEIGHTS_FILE, GRAPH_FILE = "weights.safetensors", "graph.onnx"
@@ -37,6 +36,8 @@ def find_model(name_or_folder: str) -> Model:
 
 
 def read_card(folder: Path) -> Card:
+    from datsegment.yaml_files import read_yaml  # The GPU benchmark runs without PyYAML.
+
     if not (folder / CARD_FILE).is_file():
         raise InputError(f"'{folder.name}' holds no {CARD_FILE}; give a model's folder.")
     fields = read_yaml(folder / CARD_FILE)
@@ -50,6 +51,8 @@ def read_card(folder: Path) -> Card:
 
 
 def write_card(folder: Path, card: Card) -> None:
+    from datsegment.yaml_files import to_yaml
+
     with written_whole(folder / CARD_FILE) as scratch:
         scratch.write_text(to_yaml(replace(card, crc32=checksums(folder))), encoding="utf-8")
 

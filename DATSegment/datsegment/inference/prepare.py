@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from datsegment.imaging import arrays
 from datsegment.imaging.axial import GreyStack, grey_stack
 from datsegment.imaging.scan import Array
 from datsegment.imaging.stack import SliceStack, in_plane_rotation
@@ -38,11 +39,14 @@ def aimed_window(points_mm: Array, classes: Array, card: CineCard) -> Window:
 def normalised_patch(
     slices: Array, pixel_mm: Pair, window: Window, reach_mm: float, settings: CineInput
 ) -> Patch:
-    """The slices around a window, scaled to 0..1 by percentiles of what lies in the window."""
-    inside = patch_around(slices, pixel_mm, window, window.width_mm / 2).pixels
-    low, high = np.percentile(inside[:, ::2, ::2], settings.intensity_percentiles)
+    """Each volume around a window, scaled to 0..1 by percentiles of what lies in the window."""
+    inside = patch_around(slices, pixel_mm, window, window.width_mm / 2).pixels[..., ::2, ::2]
+    rows = inside.reshape(math.prod(slices.shape[:-3]), -1)
+    low, high = arrays.percentiles(rows, settings.intensity_percentiles)
+    limits = np.array([low, np.where(high > low, high - low, 1)], np.float32)
+    low, span = arrays.beside(slices, limits.reshape(2, *slices.shape[:-3], 1, 1, 1))
     patch = patch_around(slices, pixel_mm, window, reach_mm)
-    scaled = np.clip((patch.pixels - low) / ((high - low) or 1), 0, 1).astype(np.float32, order="C")
+    scaled = ((arrays.cast(patch.pixels, np.float32) - low) / span).clip(0, 1)
     return Patch(scaled, pixel_mm, patch.origin_mm).smoothed_for(window.spacing_mm)
 
 

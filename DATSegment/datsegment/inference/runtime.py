@@ -3,21 +3,24 @@
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from typing import TYPE_CHECKING, cast
 
 from datsegment.imaging.scan import Array
 from datsegment.inference.devices import choose_device
 from datsegment.inference.model import Model
+
+if TYPE_CHECKING:
+    from datsegment.inference.torch_runtime import TorchRuntime
 
 # Inputs [slice, channel, y, x] to scores [slice, class, y, x] that sum to 1.
 Predict = Callable[[Array], Array]
 
 
 class Runtime:
-    """PyTorch on a GPU, ONNX Runtime on the CPU; the CPU takes over from a GPU that is full."""
+    """PyTorch on a GPU, and ONNX Runtime on the CPU. The network loads when it is first needed."""
 
     def __init__(self, model: Model, device: str) -> None:
         self.model, self.device = model, choose_device(device)
-        self.notices: list[str] = []
         self._predict: Predict | None = None
         self._loading = threading.Lock()
 
@@ -32,17 +35,13 @@ class Runtime:
             threading.Thread(target=load).start()
 
     def __call__(self, inputs: Array) -> Array:
-        device = self.device  # Another frame's thread may leave the GPU during this call.
-        try:
-            return self._loaded()(inputs)
-        except MemoryError:
-            if device == "cpu":
-                raise
-            with self._loading:
-                if self.device != "cpu":
-                    self.device, self._predict = "cpu", None
-                    self.notices.append("The GPU ran out of memory, so the CPU was used.")
-            return self(inputs)
+        return self._loaded()(inputs)
+
+    def hold(self, voxels: Array) -> Array:
+        """Only CUDA has all that the pipelines need; Apple's GPU shares the CPU's memory anyway."""
+        return (
+            cast("TorchRuntime", self._loaded()).hold(voxels) if self.device == "cuda" else voxels
+        )
 
     def _loaded(self) -> Predict:
         with self._loading:
@@ -54,6 +53,11 @@ class Runtime:
             from datsegment.inference.onnx_runtime import OnnxRuntime
 
             return OnnxRuntime(self.model)
-        from datsegment.inference.torch_runtime import TorchRuntime
+        from datsegment.inference.torch_runtime import TorchRuntime, load_network
 
-        return TorchRuntime(self.model, self.device)
+        return TorchRuntime(load_network(self.model), self.device)
+
+
+def is_out_of_memory(error: RuntimeError) -> bool:
+    """PyTorch, its GPU libraries and MPS raise different errors, with no class in common."""
+    return "out of memory" in str(error) or "ALLOC_FAILED" in str(error)

@@ -7,6 +7,7 @@ from dataclasses import astuple, dataclass
 
 import numpy as np
 
+from datsegment.imaging import arrays
 from datsegment.imaging.scan import Array, Grid
 
 FULL = 255
@@ -60,4 +61,4 @@ def unpacked(text: str) -> ScoreMap:
 
 
 def quantised(scores: Array) -> Array:
-    return np.asarray(scores * np.float32(FULL) + np.float32(0.5)).astype(np.uint8)
+    return arrays.on_host(arrays.cast(scores * FULL + 0.5, np.uint8))

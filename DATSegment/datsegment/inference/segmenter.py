@@ -3,16 +3,26 @@
 import importlib
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cached_property
 from types import ModuleType
 
 from datsegment.errors import InputError
 from datsegment.imaging.checks import usable_scan
+from datsegment.imaging.outline import outlines_in
 from datsegment.imaging.region import Region
 from datsegment.imaging.scan import Scan
 from datsegment.inference.model import Model
 from datsegment.inference.request import Request
 from datsegment.inference.result import Result
-from datsegment.inference.runtime import Runtime
+from datsegment.inference.runtime import Runtime, is_out_of_memory
+from datsegment.measurements.by_task import measure
+
+GPU_FULL = "The GPU ran out of memory, so the CPU was used."
+
+
+def pipeline_of(task: str) -> ModuleType:
+    """Late, so that no task waits for the files of another."""
+    return importlib.import_module(f"datsegment.inference.{task}.pipeline")
 
 
 class Segmenter:
@@ -22,7 +32,7 @@ class Segmenter:
 
     def warm_up(self) -> None:
         self.runtime.warm_up()
-        self._pipeline()
+        pipeline_of(self.card.task)
 
     def segment(
         self,
@@ -35,13 +45,24 @@ class Segmenter:
         if region and task != "lesions":
             raise InputError("This model takes no point or box; leave it out.")
         scan = usable_scan(scan)
-        self.runtime.notices.clear()
-        request = Request(on_progress, region, keeps_scores)
-        result: Result = self._pipeline().segment(scan, self.card, self.runtime, request)
-        warnings = (*result.findings.warnings, *self.runtime.notices)
-        findings = replace(result.findings, warnings=warnings, model=self.card.name, task=task)
+        result = self._label(scan, Request(on_progress, region, keeps_scores))
+        labels = [segment.label for segment in result.findings.segments]
+        frames = [outlines_in(volume, labels) for volume in result.labels.voxels]
+        measured = measure(task, scan, frames, result.findings.phases)
+        findings = replace(result.findings, measurements=measured, model=self.card.name, task=task)
         return replace(result, findings=findings)
 
-    def _pipeline(self) -> ModuleType:
-        """Late, so that no task waits for the libraries of another."""
-        return importlib.import_module(f"datsegment.inference.{self.card.task}.pipeline")
+    def _label(self, scan: Scan, request: Request) -> Result:
+        segment: Callable[..., Result] = pipeline_of(self.card.task).segment
+        try:
+            return segment(scan, self.card, self.runtime, replace(request, hold=self.runtime.hold))
+        except RuntimeError as error:
+            if self.runtime.device == "cpu" or not is_out_of_memory(error):
+                raise
+        result = segment(scan, self.card, self._spare_runtime, request)
+        warnings = (*result.findings.warnings, GPU_FULL)
+        return replace(result, findings=replace(result.findings, warnings=warnings))
+
+    @cached_property
+    def _spare_runtime(self) -> Runtime:
+        return Runtime(self.runtime.model, "cpu")

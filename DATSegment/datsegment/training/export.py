@@ -75,7 +75,7 @@ def _traced(model: Model) -> bytes:
         # Tracing is deprecated, but it alone gives a lean graph that keeps the weights' names.
         warnings.simplefilter("ignore")
         torch.onnx.export(
-            nn.Sequential(load_network(model, torch.device("cpu")), _ClassSoftmax()).eval(),
+            nn.Sequential(load_network(model), _ClassSoftmax()).eval(),
             (torch.zeros(1, settings.channels, *settings.shape),),
             graph,  # type: ignore[arg-type]
             input_names=["slices"],

@@ -57,7 +57,7 @@ class Trainer:
         self.training = sampler(learnt, recipe, device)
         self.validation = sampler([view for view in views if view.is_validation], recipe, device)
         torch.manual_seed(recipe.seed)
-        self.network = start.to(device) if start else build_network(recipe.model, device)
+        self.network = (start or build_network(recipe.model)).to(device)
         self._set_training()
         self.unlabelled = _unlabelled(learnt, len(recipe.model.class_values), device)
         self.average = AveragedModel(self.network)

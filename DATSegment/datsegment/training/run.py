@@ -93,7 +93,7 @@ def train(recipe: Recipe, data: Path, run: Run, start: Model | None = None) -> N
         views = prepare_views(recipe, data, start)
     else:
         views = read_cache(data, recipe)
-    network = load_network(start, torch.device("cpu")) if start else None
+    network = load_network(start) if start else None
     run.train(recipe, views, network, _inherited(recipe, start))
     if run.is_exported and data.is_dir() and not recipe.train_on_validation:
         _measure(run, data, recipe)

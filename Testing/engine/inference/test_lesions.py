@@ -10,7 +10,7 @@ from datsegment.imaging.reading import read_scan, read_study
 from datsegment.imaging.region import parse_region
 from datsegment.imaging.scan import Scan
 from datsegment.imaging.source import WANTED
-from datsegment.inference.torch_runtime import TorchRuntime
+from datsegment.inference.torch_runtime import TorchRuntime, load_network
 from datsegment.networks.local_attention import LocalAttention
 
 PHASES = ("dce/duke153_pre.nii.gz", "dce/duke153_post1.nii.gz")
@@ -27,7 +27,7 @@ def share_in_box(labels):
 
 
 def test_it_has_shifted_attention_and_both_runtimes_agree(breast):
-    in_torch = TorchRuntime(breast.runtime.model, "cpu")
+    in_torch = TorchRuntime(load_network(breast.runtime.model), "cpu")
     blocks = [part for part in in_torch.network.modules() if isinstance(part, LocalAttention)]
     assert {len(block.shifts) for block in blocks} == {1, 2}
     inputs = np.random.default_rng(0).random((2, 3, *breast.card.input.shape), np.float32)

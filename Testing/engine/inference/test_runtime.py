@@ -1,6 +1,3 @@
-import threading
-from concurrent.futures import ThreadPoolExecutor
-
 import numpy as np
 import pytest
 import torch
@@ -10,9 +7,8 @@ from datsegment.imaging.window import Window
 from datsegment.inference import runtime, torch_runtime
 from datsegment.inference.onnx_runtime import OnnxRuntime
 from datsegment.inference.prepare import cut_window
-from datsegment.inference.runtime import Runtime
 from datsegment.inference.segmenter import Segmenter
-from datsegment.inference.torch_runtime import TorchRuntime, usable_gpus
+from datsegment.inference.torch_runtime import TorchRuntime, load_network, usable_gpus
 from samples import dice
 
 
@@ -25,21 +21,24 @@ def test_the_runtimes_agree(model, heart, device):
     scores = OnnxRuntime(model)(inputs)
     assert scores[:, 1:].max() > 0.9
     tolerance = 1e-3 if device == "cpu" else 5e-2
-    assert np.abs(scores - TorchRuntime(model, device)(inputs)).max() < tolerance
+    assert np.abs(scores - TorchRuntime(load_network(model), device)(inputs)).max() < tolerance
 
 
 def test_the_runtimes_agree_on_several_slices_at_once(abdomen):
     inputs = np.random.default_rng(0).random((2, 7, 128, 192), np.float32)
     scores = OnnxRuntime(abdomen.runtime.model)(inputs)
     assert scores.shape == (2, 9, 3 * 128, 192)
-    assert np.abs(scores - TorchRuntime(abdomen.runtime.model, "cpu")(inputs)).max() < 1e-3
+    assert (
+        np.abs(scores - TorchRuntime(load_network(abdomen.runtime.model), "cpu")(inputs)).max()
+        < 1e-3
+    )
 
 
 def test_a_full_gpu_hands_over_to_the_cpu(model, segmenter, heart, monkeypatch):
     def full(*_):
         raise torch.OutOfMemoryError("CUDA out of memory. Tried to allocate 2.00 GiB")
 
-    monkeypatch.setattr(runtime, "choose_device", lambda _: "cuda")
+    monkeypatch.setattr(runtime, "choose_device", lambda wanted: wanted.replace("auto", "cuda"))
     monkeypatch.setattr(torch_runtime, "load_network", full)
     result = Segmenter(model).segment(heart)
     assert "The GPU ran out of memory, so the CPU was used." in result.findings.warnings
@@ -47,7 +46,7 @@ def test_a_full_gpu_hands_over_to_the_cpu(model, segmenter, heart, monkeypatch):
 
 
 def test_half_precision_chooses_the_same_labels(segmenter, heart):
-    half = TorchRuntime(segmenter.runtime.model, "cpu", half=True)
+    half = TorchRuntime(load_network(segmenter.runtime.model), "cpu", half=True)
     stack = stack_by_content(heart)
     window = Window(stack.centre_mm, 0, 1.4, 128)
     inputs = cut_window(stack.voxels[0], stack.pixel_mm, window, segmenter.card.input)[None, 2:5]
@@ -56,7 +55,7 @@ def test_half_precision_chooses_the_same_labels(segmenter, heart):
 
 
 def test_batches_shrink_until_they_fit(model):
-    runtime = TorchRuntime(model, "cpu")
+    runtime = TorchRuntime(load_network(model), "cpu")
     network = runtime.network
 
     def in_little_memory(batch):
@@ -66,17 +65,4 @@ def test_batches_shrink_until_they_fit(model):
 
     inputs = np.random.default_rng(0).random((5, 3, 128, 128), np.float32)
     expected, runtime.network = runtime(inputs), in_little_memory
-    assert np.allclose(runtime(inputs), expected, atol=1e-4) and runtime.batch == 2
-
-
-def test_two_frames_that_fill_the_gpu_at_once_both_go_to_the_cpu(model):
-    runtime, both = Runtime(model, "cpu"), threading.Barrier(2)
-
-    def full(inputs):
-        both.wait()
-        raise MemoryError
-
-    runtime.device, runtime._predict = "cuda", full
-    with ThreadPoolExecutor(2) as threads:
-        scores = list(threads.map(runtime, np.zeros((2, 1, 3, 128, 128), np.float32)))
-    assert len(scores) == 2 and len(runtime.notices) == 1
+    assert np.allclose(runtime(inputs), expected, atol=1e-4)

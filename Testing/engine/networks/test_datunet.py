@@ -24,7 +24,7 @@ def test_the_paper_preset_has_the_published_size():
 
 @pytest.mark.parametrize("name", ["abdomen", "cardiac"])
 def test_the_bundled_networks_keep_the_papers_blocks(name):
-    network = load_network(find_model(name), torch.device("cpu"))
+    network = load_network(find_model(name))
     assert blocks(network.encoder)["OverlappingPatchMerging"] == 3
     for name in ("SequentialDAT", "EfficientAttention", "ExternalAttention"):
         assert (blocks(network.encoder)[name], blocks(network.decoder)[name]) == (6, 3)

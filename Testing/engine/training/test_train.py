@@ -9,7 +9,7 @@ from safetensors.numpy import load_file
 from datsegment.errors import InputError
 from datsegment.inference.model import find_model
 from datsegment.inference.onnx_runtime import OnnxRuntime
-from datsegment.inference.torch_runtime import TorchRuntime
+from datsegment.inference.torch_runtime import TorchRuntime, load_network
 from datsegment.networks.presets import PRESETS, ShiftedUnetSettings
 from datsegment.training import loop
 from datsegment.training.cache import write_cache
@@ -141,4 +141,6 @@ def test_a_recipe_may_name_the_shifted_network(command, recipe, dataset, tmp_pat
     assert command("train", recipe, "--data", dataset, "-o", tmp_path / "new")[0] == 0
     new, inputs = find_model(str(tmp_path / "new")), torch.rand(2, 3, 32, 32).numpy()
     assert new.card.network == network
-    assert abs(OnnxRuntime(new)(inputs) - TorchRuntime(new, "cpu")(inputs)).max() < 1e-3
+    assert (
+        abs(OnnxRuntime(new)(inputs) - TorchRuntime(load_network(new), "cpu")(inputs)).max() < 1e-3
+    )

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from datsegment.errors import InputError
+from datsegment.imaging import arrays
 from datsegment.imaging.hounsfield import is_unclipped_ct
 from datsegment.imaging.labels import Label
 from datsegment.imaging.masks import bounding_box
@@ -47,17 +48,22 @@ def touches_edge(mask: Array) -> bool:
 
 
 def find_doubts(
-    stack: SliceStack, values: Array, confidence: dict[Label, float], at_edge: bool, card: CineCard
+    stack: SliceStack,
+    values: Array,
+    areas: dict[Label, Array],
+    confidence: dict[Label, float],
+    at_edge: bool,
+    card: CineCard,
 ) -> list[Doubt]:
-    """`values` holds the label values, arranged as the stack is."""
-    heart = bounding_box(values.max(axis=0), margin=1)
+    """`values` holds the label values, arranged as the stack is; `areas` are [frame, slice]."""
+    heart = bounding_box(arrays.highest(values, 0), margin=1)
     if heart is None:
         return [Doubt("No heart was found; check that this is a short-axis cine MRI.", 0)]
-    doubts = [*_about_result(values[:, *heart], confidence), *_about_scan(stack, card)]
+    doubts = [*_about_result(values[:, *heart], areas, confidence), *_about_scan(stack, card)]
     if at_edge or touches_edge(values):
         warning = "The heart reaches the edge of the field of view, so volumes may be too small."
         doubts.append(Doubt(warning, UNUSUAL))
-    if values.any(axis=(0, 2, 3)).sum() * stack.slice_mm < SHORTEST_HEART_MM:
+    if np.any(list(areas.values()), axis=(0, 1)).sum() * stack.slice_mm < SHORTEST_HEART_MM:
         warning = (
             f"Less than {SHORTEST_HEART_MM} mm of the heart's length was found, so volumes may be "
             "too small; give the whole stack, from base to apex."
@@ -78,9 +84,11 @@ def _about_scan(stack: SliceStack, card: CineCard) -> Iterator[Doubt]:
         yield Doubt(f"Pixels of {pixel_mm:.3g} mm are too coarse for exact borders.", UNUSUAL)
 
 
-def _about_result(values: Array, confidence: dict[Label, float]) -> Iterator[Doubt]:
+def _about_result(
+    values: Array, areas: dict[Label, Array], confidence: dict[Label, float]
+) -> Iterator[Doubt]:
     for label, sureness in confidence.items():
-        if not (values == label.value).any(axis=(1, 2, 3)).all():
+        if not areas[label].any(axis=1).all():
             where = " in every frame" if len(values) > 1 else ""
             yield Doubt(f"{label.name} was not found{where}; check the scan.", DOUBTFUL)
         elif sureness < LEAST_CONFIDENCE:
@@ -111,4 +119,4 @@ def _contacts(one: Array, other: Array) -> Array:
     """[frame, slice]: how many pixel edges the two masks share."""
     edges = (np.s_[..., 1:], np.s_[..., :-1]), (np.s_[..., 1:, :], np.s_[..., :-1, :])
     shared = ((one[a] & other[b]) | (one[b] & other[a]) for a, b in edges)
-    return np.asarray(sum(np.count_nonzero(mask, axis=(2, 3)) for mask in shared))
+    return np.asarray(sum(arrays.counts(mask, 2) for mask in shared))

@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import ndimage
 
+from datsegment.imaging import arrays
 from datsegment.imaging.masks import Box, bounding_box, shifted, widened
 from datsegment.imaging.scan import Array
 from datsegment.inference.card import LesionPostprocessing
@@ -34,14 +34,19 @@ def find_candidates(
     box = bounding_box(scores > threshold, RIM)
     if box is None:
         return []
-    numbers, _ = ndimage.label(scores[box] > threshold, np.ones((3, 3, 3)))
+    above = scores[box] > threshold
+    places, values = arrays.true_places(above), arrays.on_host(scores[box][above])
+    numbers = arrays.on_host(arrays.pieces(above)[above])
     candidates = []
-    for number, own in enumerate(ndimage.find_objects(numbers), 1):
-        own = widened(own, (1, RIM, RIM), numbers.shape)
-        mask = numbers[own] == number
-        across_mm = 2 * math.sqrt(mask.sum(axis=(1, 2)).max() * spacing_mm[1:].prod() / math.pi)
+    for members in np.split(numbers.argsort(kind="stable"), np.bincount(numbers).cumsum()[1:-1]):
+        voxels = places[members]
+        across_mm = 2 * math.sqrt(np.bincount(voxels[:, 0]).max() * spacing_mm[1:].prod() / math.pi)
         if across_mm >= settings.smallest_mm:
-            confidence = _confidence(scores[box][own][mask], across_mm, mask, spacing_mm[0])
+            tight = tuple(map(slice, voxels.min(axis=0), voxels.max(axis=0) + 1))
+            own = widened(tight, (1, RIM, RIM), above.shape)
+            mask = np.zeros([side.stop - side.start for side in own], bool)
+            mask[*(voxels - [side.start for side in own]).T] = True
+            confidence = _confidence(values[members], across_mm, mask, spacing_mm[0])
             placed = shifted(own, [side.start for side in box])
             candidates.append(Candidate(placed, mask, confidence))
     return sorted(candidates, key=lambda candidate: -candidate.confidence)

@@ -44,8 +44,7 @@ def search_breasts(
     box, threshold = whole(scorer.shape), settings.outline_score
     scorer.search(lambda share: on_progress(0.8 * share))
     seen = find_candidates(scorer.scores(box), scorer.spacing_mm, settings, threshold)
-    for candidate in [c for c in seen if not _in_chest(c, scorer)][:MOST_CLOSE_LOOKS]:
-        scorer.look(candidate.box, MIRRORS)
+    scorer.look([c.box for c in seen if not _in_chest(c, scorer)][:MOST_CLOSE_LOOKS], MIRRORS)
     scores = scorer.scores(box)
     seen = find_candidates(scores, scorer.spacing_mm, settings, threshold)
     hidden = [c for c in seen if _in_chest(c, scorer)]
@@ -86,7 +85,7 @@ def _best_in(
             return 0.0
         return float(np.linalg.norm((candidate.voxels - point) * scorer.spacing_mm, axis=1).min())
 
-    scorer.look(box, ((), MIRRORS[-1]))
+    scorer.look([box], ((), MIRRORS[-1]))
     scores = scorer.scores(box)
     # The user says that there is a lesion, so a faint one is outlined too.
     for threshold, doubts in ((settings.outline_score, []), (FAINTEST_SCORE, [FAINT])):

@@ -3,11 +3,10 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy import ndimage
 
+from datsegment.imaging import arrays
 from datsegment.imaging.labels import Label
-from datsegment.imaging.masks import Box, shifted
-from datsegment.imaging.outline import outlines_in
+from datsegment.imaging.masks import Box, grown, shifted
 from datsegment.imaging.scan import Array, Grid, Scan
 from datsegment.inference.card import LesionCard
 from datsegment.inference.doubt import UNUSUAL, Doubt, doubted
@@ -21,14 +20,13 @@ from datsegment.inference.request import Request
 from datsegment.inference.result import Findings, Result, Segment
 from datsegment.inference.runtime import Predict
 from datsegment.inference.score_map import ScoreMap, quantised
-from datsegment.measurements.by_task import measure
 
 FURTHER_COLOURS = ((244, 208, 72), (80, 204, 212), (160, 108, 208), (96, 186, 96), (236, 144, 188))
 
 
 def segment(scan: Scan, card: LesionCard, predict: Predict, request: Request) -> Result:
     doubts.refuse_other_anatomy(scan)
-    study = study_of(scan)
+    study = study_of(scan, request.hold)
     scorer = Scorer(study, card, predict)
     steps = scorer.steps[::-1]
     grid = study.stack.grid_in(scan.grid).part((steps - 1) / 2, np.diag(steps))
@@ -63,10 +61,8 @@ def segment(scan: Scan, card: LesionCard, predict: Predict, request: Request) ->
         found_doubts.append(doubts.NO_SIDE)
     segments = [doubted(segment, found_doubts) for segment in segments]
     phases = () if study.phases.pre is None else (study.phases.pre, *study.phases.posts)
-    outlines = outlines_in(labels.voxels[0], [segment.label for segment in segments])
-    measurements = measure(card.task, scan, [outlines], phases)
     warnings = tuple(doubt.warning for doubt in found_doubts)
-    findings = Findings(tuple(segments), warnings, measurements, study.phases.early, phases)
+    findings = Findings(tuple(segments), warnings, {}, study.phases.early, phases)
     return Result(
         labels, findings, _score_map(found, scorer, grid) if request.keeps_scores else None
     )
@@ -74,7 +70,7 @@ def segment(scan: Scan, card: LesionCard, predict: Predict, request: Request) ->
 
 def _outline(lesion: Candidate, found: Found, scorer: Scorer) -> tuple[Box, Array]:
     """Interpolate first and choose after, so that edges are smooth."""
-    own = ndimage.maximum_filter(lesion.mask, 3) * found.scores[lesion.box]
+    own = grown(lesion.mask, (0, 1, 2)) * arrays.on_host(found.scores[lesion.box])
     placed = shifted(lesion.box, [side.start for side in found.box])
     box, scores = scorer.on_voxels(own, placed)
     return box, scores > found.threshold
@@ -94,9 +90,8 @@ def _at_edge(box: Box, mask: Array, shape: tuple[int, ...]) -> bool:
 def _score_map(found: Found, scorer: Scorer, grid: Grid) -> ScoreMap:
     """What scored high and was not kept is as doubtful as can be, except in the chest."""
     values = quantised(found.scores.clip(max=found.threshold))
-    for plane, slab in zip(values, range(scorer.shape[0])[found.box[0]], strict=True):
-        plane[scorer.mask(scorer.study.tissue.chest, slab)[found.box[1:]]] = 0
+    values[scorer.masks(scorer.study.tissue.chest, found.box[0])[:, *found.box[1:]]] = 0
     for lesion in found.lesions:
-        near = ndimage.maximum_filter(lesion.mask, 3)
+        near = grown(lesion.mask, (0, 1, 2))
         np.copyto(values[lesion.box], quantised(found.scores[lesion.box]), where=near)
     return ScoreMap(values[None, None], grid, ())

@@ -5,10 +5,10 @@ import math
 from collections.abc import Callable, Iterable
 
 import numpy as np
-from scipy import ndimage
 
+from datsegment.imaging import arrays
 from datsegment.imaging.masks import Box, bounding_box, whole
-from datsegment.imaging.resampling import linear_weights
+from datsegment.imaging.resampling import linear_weights, smoothed
 from datsegment.imaging.scan import Array
 from datsegment.inference.card import LesionCard
 from datsegment.inference.lesions.channels import channels
@@ -34,34 +34,41 @@ class Scorer:
         # The scan's voxels in one of these, along each axis.
         self.steps = np.array([self.merged, rows / self.shape[1], columns / self.shape[2]])
         self.spacing_mm = self.steps * (study.stack.slice_mm, *study.stack.pixel_mm[::-1])
-        self._sums, self._weights = np.zeros((2, *self.shape), np.float32)
+        # The weighted scores, and their weights.
+        self._sums = arrays.zeros(study.stack.voxels, (2, *self.shape), np.float32)
         taper = np.minimum(np.arange(card.input.size) + 1, OVERLAP * card.input.size)
         taper = np.minimum(taper, taper[::-1]).astype(np.float32)
-        self._taper = np.outer(taper, taper)
+        self._taper = arrays.beside(self._sums, np.outer(taper, taper))
 
     def search(self, on_progress: Callable[[float], None]) -> None:
         """Every window that holds some breast."""
         windows: list[Placed] = []
-        for slab in range(self.shape[0]):
-            breast = self.mask(self.study.tissue.breast, slab)
+        for slab, breast in enumerate(self.masks(self.study.tissue.breast, slice(None))):
             for top, left in self._corners(bounding_box(breast) or ()):
                 inside = breast[self._overlap(top, left)[0]]
                 if np.count_nonzero(inside) * self.settings.spacing_mm**2 >= LEAST_BREAST_MM2:
                     windows.append((slab, top, left, ()))
         self._score(windows, on_progress)
 
-    def look(self, box: Box, mirrors: Iterable[tuple[int, ...]]) -> None:
-        """Windows centred on a box, once for each way to mirror them."""
-        ways = itertools.product(range(self.shape[0])[box[0]], self._corners(box[1:]), mirrors)
-        self._score([(slab, *corner, mirror) for slab, corner, mirror in ways], lambda _: None)
+    def look(self, boxes: Iterable[Box], mirrors: tuple[tuple[int, ...], ...]) -> None:
+        """Windows centred on each box, once for each way to mirror them."""
+        windows = [
+            (slab, top, left, mirror)
+            for box in boxes
+            for slab in range(self.shape[0])[box[0]]
+            for (top, left), mirror in itertools.product(self._corners(box[1:]), mirrors)
+        ]
+        self._score(windows, lambda _: None)
 
     def scores(self, box: Box) -> Array:
-        scores = self._sums[box] / self._weights[box].clip(min=1e-6)
+        sums, weights = self._sums[:, *box]
         sigma = NEIGHBOUR_MM / self.spacing_mm[0]
-        return np.asarray(ndimage.gaussian_filter1d(scores, sigma, 0, mode="nearest", truncate=2))
+        slabs = np.arange(-round(2 * sigma), round(2 * sigma) + 1)
+        return smoothed(sums / weights.clip(1e-6), 0, np.exp(-((slabs / sigma) ** 2) / 2))
 
-    def mask(self, coarse: Array, slab: int) -> Array:
-        return self.study.mask_plane(coarse, self._slices(slab), self.settings.spacing_mm)
+    def masks(self, coarse: Array, slabs: slice) -> Array:
+        starts = np.arange(self.shape[0])[slabs] * self.merged
+        return self.study.masks(coarse, starts, self.settings.spacing_mm)
 
     def on_voxels(self, scores: Array, box: Box) -> tuple[Box, Array]:
         """Scores of a box, interpolated to the scan's voxels in it."""
@@ -74,9 +81,6 @@ class Scorer:
             scores = np.moveaxis(np.tensordot(weights, scores, (1, axis)), 0, axis)
             covered.append(slice(round(side.start * step), round(side.start * step) + len(voxels)))
         return tuple(covered), scores
-
-    def _slices(self, slab: int) -> slice:
-        return slice(slab * self.merged, (slab + 1) * self.merged)
 
     def _corners(self, box: Box) -> list[tuple[int, int]]:
         size = self.settings.size
@@ -100,32 +104,44 @@ class Scorer:
         own = [slice(s.start - at, s.stop - at) for s, at in zip(shared, corner, strict=True)]
         return tuple(shared), tuple(own)
 
-    def _planes(self, slab: int) -> Array:
-        study, phases = self.study, self.study.phases
-        post = study.plane(phases.early, self._slices(slab), self.settings.spacing_mm)
-        if phases.pre is None:
-            return np.stack(channels(post, post, False))
-        pre = study.plane(phases.pre, self._slices(slab), self.settings.spacing_mm)
-        return np.stack(channels(pre, post, True))
+    def _planes(self, slabs: Array) -> Array:
+        """[channel, slab, y, x]"""
+        phases, how = (
+            self.study.phases,
+            (slabs * self.merged, self.merged, self.settings.spacing_mm),
+        )
+        post = self.study.planes(phases.early, *how)[None]
+        pre = post if phases.pre is None else self.study.planes(phases.pre, *how)[None]
+        return arrays.joined(*channels(pre, post, phases.pre is not None))
 
     def _score(self, windows: list[Placed], on_progress: Callable[[float], None]) -> None:
-        for start in range(0, len(windows), WINDOWS_AT_ONCE):
-            on_progress(start / len(windows))
-            batch = windows[start : start + WINDOWS_AT_ONCE]
-            planes = {slab: self._planes(slab) for slab in {window[0] for window in batch}}
-            inputs = np.zeros((len(batch), 3, *self.settings.shape), np.float32)
-            for window, (slab, top, left, mirror) in zip(inputs, batch, strict=True):
-                shared, own = self._overlap(top, left)
-                np.flip(window, mirror)[:, *own] = planes[slab][:, *shared]
-            for scores, (slab, top, left, mirror) in zip(self.predict(inputs), batch, strict=True):
-                shared, own = self._overlap(top, left)
-                self._sums[slab][shared] += (np.flip(scores[1], mirror) * self._taper)[own]
-                self._weights[slab][shared] += self._taper[own]
+        for part in arrays.parts(self._sums, len(windows), WINDOWS_AT_ONCE):
+            on_progress(part.start / len(windows))
+            slabs, tops, lefts, mirrors = zip(*windows[part], strict=True)
+            overlaps = list(map(self._overlap, tops, lefts))
+            needed, places = np.unique(slabs, return_inverse=True)
+            planes = self._planes(needed)
+            inputs = arrays.zeros(planes, (len(slabs), 3, *self.settings.shape), np.float32)
+            for n, (place, (shared, own)) in enumerate(zip(places.tolist(), overlaps, strict=True)):
+                inputs[n][:, *own] = planes[:, place, *shared]
+            scores = _mirrored(self.predict(_mirrored(inputs, mirrors)), mirrors)
+            scores[:, 0], scores[:, 1] = scores[:, 1] * self._taper, self._taper
+            for n, (slab, (shared, own)) in enumerate(zip(slabs, overlaps, strict=True)):
+                sums = self._sums[:, slab, *shared]
+                sums += scores[n, :2][:, *own]
+
+
+def _mirrored(windows: Array, mirrors: tuple[tuple[int, ...], ...]) -> Array:
+    """In place, each in its own way."""
+    for mirror in set(mirrors) - {()}:
+        chosen = np.flatnonzero([own == mirror for own in mirrors])
+        windows[chosen] = arrays.flipped(windows[chosen], mirror)
+    return windows
 
 
 def slice_scores(study: Study, card: LesionCard, predict: Predict) -> Array:
     """Of a small study, everywhere, on its own voxels."""
     scorer = Scorer(study, card, predict)
     box = whole(scorer.shape)
-    scorer.look(box, ((), *MIRRORS))
+    scorer.look([box], ((), *MIRRORS))
     return scorer.on_voxels(scorer.scores(box), box)[1]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import ndimage
+from numpy.lib.stride_tricks import sliding_window_view
 
 from datsegment.imaging.scan import Array
 
@@ -39,7 +39,8 @@ def find_tissue(volume: Array, spacing_mm: Array, by_header: Way) -> Tissue:
         ),
     )
     facing, step_mm = _from_front(solid, backwards), spacing_mm[backwards[0]]
-    skin_mm = ndimage.median_filter(_first(facing), 3) * step_mm
+    around = sliding_window_view(np.pad(_first(facing), 1, "edge"), (3, 3))
+    skin_mm = np.median(around, axis=(2, 3)) * step_mm
     walls = [
         _dome_depth(skin_mm, axis, mm)
         for axis, mm in enumerate(np.delete(spacing_mm, backwards[0]))
@@ -77,6 +78,9 @@ def _dome_depth(skin_mm: Array, axis: int, step_mm: float) -> Array:
     depths = np.moveaxis(skin_mm, axis, 0)
     reach, middle = round(CHEST_RADIUS_MM / step_mm), len(depths) // 2
     left, right = (np.tile(h.max(axis=0), (reach, 1)) for h in (depths[:middle], depths[middle:]))
-    dome = -((np.arange(-reach, reach + 1) * step_mm) ** 2) / (2 * CHEST_RADIUS_MM)
-    filled = ndimage.grey_opening(-np.concatenate([left, depths, right]), structure=dome[:, None])
-    return np.asarray(np.moveaxis(-filled[reach:-reach], 0, axis))
+    dome = (np.arange(-reach, reach + 1) * step_mm) ** 2 / (2 * CHEST_RADIUS_MM)
+    # A closing: how far forwards the dome's top gets at each place, then what the domes cover.
+    padded = np.pad(np.concatenate([left, depths, right]), ((reach, reach), (0, 0)), "edge")
+    tops = (sliding_window_view(padded, len(dome), axis=0) - dome).max(axis=2)
+    filled = (sliding_window_view(tops, len(dome), axis=0) + dome).min(axis=2)
+    return np.asarray(np.moveaxis(filled, 0, axis))

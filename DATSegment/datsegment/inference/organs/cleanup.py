@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from datsegment.imaging import arrays
 from datsegment.imaging.axial import GreyStack
 from datsegment.imaging.labels import Label
-from datsegment.imaging.masks import best_classes, bounding_box, grown, pieces
+from datsegment.imaging.masks import best_classes, bounding_box, grown
 from datsegment.imaging.scan import Array
 from datsegment.inference.card import OrganCard, OrganPostprocessing
 from datsegment.inference.organs.passes import Scores
@@ -28,9 +29,18 @@ class Organ:
 class _Pieces:
     """By the piece's number: 1 is the largest, and 0 is none."""
 
-    ml: Array
-    sure: Array
+    voxels: Array
+    scores: Array  # Their sum.
     at_edge: Array
+    voxel_ml: float
+
+    @property
+    def ml(self) -> Array:
+        return self.voxels * self.voxel_ml
+
+    @property
+    def sure(self) -> Array:
+        return self.scores > SURE_PIECE * self.voxels
 
     @property
     def rivals(self) -> Array:
@@ -52,27 +62,31 @@ def clean_up(scores: Scores, greys: GreyStack, card: OrganCard) -> dict[Label, O
             box = bounding_box(classes == index, margin=2)
             if box is None:
                 continue
-            numbers, own = pieces(classes[box] == index), values[index][box]
+            numbers, own = arrays.pieces(classes[box] == index), values[index][box]
             found = _measured(numbers, own, rim[box], voxel_ml)
             keeps = _keeps(found, label, card.postprocessing)
             if (found.rivals & ~(found.at_edge & found.at_edge[1])).any():
                 in_pieces.add(label)
-            if (kept := keeps[numbers]).any():
-                dice = float(2 * own[kept].sum() / (kept.sum() + own.sum()))
-                organs[label] = Organ(dice, bool(found.at_edge[keeps].any()), label in in_pieces)
-            stray = (numbers > 0) & ~kept
+            if keeps.any():
+                dice = (
+                    2 * found.scores[keeps].sum() / (found.voxels[keeps].sum() + float(own.sum()))
+                )
+                is_cut = bool(found.at_edge[keeps].any())
+                organs[label] = Organ(float(dice), is_cut, label in in_pieces)
+            if keeps[1:].all():
+                continue
+            stray = (numbers > 0) & arrays.beside(numbers, ~keeps)[numbers]
             contested = values[:, *box][:, stray]
             contested[slice(1, None) if is_last else index] = 0
-            values[:, *box][:, stray], classes[box][stray] = contested, contested.argmax(axis=0)
+            values[:, *box][:, stray], classes[box][stray] = contested, best_classes(contested)
     return organs
 
 
 def _measured(numbers: Array, scores: Array, rim: Array, voxel_ml: float) -> _Pieces:
     inside = numbers > 0
-    numbers = numbers[inside].astype(np.intp)
-    sizes = np.bincount(numbers)
-    sure = np.bincount(numbers, scores[inside]) > SURE_PIECE * sizes
-    return _Pieces(sizes * voxel_ml, sure, np.bincount(numbers, rim[inside]) > 0)
+    numbers = arrays.cast(numbers[inside], np.intp)
+    scores, at_rim = (arrays.totals(numbers, own[inside]) for own in (scores, rim))
+    return _Pieces(arrays.totals(numbers), scores, at_rim > 0, voxel_ml)
 
 
 def _keeps(found: _Pieces, label: Label, settings: OrganPostprocessing) -> Array:
@@ -88,8 +102,9 @@ def _keeps(found: _Pieces, label: Label, settings: OrganPostprocessing) -> Array
 
 def _rim(scores: Scores, greys: GreyStack) -> Array:
     """[slice, y, x]: beside the window's edge, the scan's, or the blank that pads the scan."""
-    outline = greys.cut(greys.pixels.max(axis=0), scores.frame) == 0
+    outline = arrays.on_host(greys.cut(arrays.highest(greys.pixels, 0), scores.frame) == 0)
     outline[[0, -1]] = outline[:, [0, -1]] = True
-    blank = np.pad(~greys.pixels.any(axis=(1, 2)), 1, constant_values=True)
-    ends = grown(blank, (0,))[1:-1][scores.first :][: scores.values.shape[1]]
-    return np.asarray(ends[:, None, None] | grown(grown(outline, (0, 1)), (0, 1)))
+    blank = np.pad(arrays.counts(greys.pixels, 2) == 0, 1, constant_values=True)
+    ends = grown(blank, (0,))[1:-1][scores.first :][: scores.values.shape[1], None, None]
+    near_outline = grown(grown(outline, (0, 1)), (0, 1))
+    return arrays.beside(scores.values, ends) | arrays.beside(scores.values, near_outline)

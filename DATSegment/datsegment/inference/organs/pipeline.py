@@ -3,7 +3,6 @@
 import numpy as np
 
 from datsegment.imaging.axial import GreyStack
-from datsegment.imaging.outline import outlines_in
 from datsegment.imaging.scan import Grid, Scan
 from datsegment.imaging.stack import SliceStack, stack_by_orientation
 from datsegment.inference.card import OrganCard
@@ -18,7 +17,6 @@ from datsegment.inference.request import Request
 from datsegment.inference.result import Findings, Result, Segment
 from datsegment.inference.runtime import Predict
 from datsegment.inference.score_map import ScoreMap, quantised
-from datsegment.measurements.by_task import measure
 
 SURE_ORGAN = 0.8
 
@@ -26,7 +24,7 @@ SURE_ORGAN = 0.8
 def segment(scan: Scan, card: OrganCard, predict: Predict, request: Request) -> Result:
     stack = stack_by_orientation(scan)
     doubts.refuse_other_scans(scan, stack)
-    greys = axial_greys(stack, card.input)
+    greys = axial_greys(stack.held(request.hold), card.input)
     passes = Passes(greys, card, predict)
     sighting = passes.search()
     scores = passes.close_look(sighting, request.on_progress)
@@ -34,11 +32,12 @@ def segment(scan: Scan, card: OrganCard, predict: Predict, request: Request) -> 
     organs = clean_up(scores, greys, card) if scores else {}
     # Organs lie beside each other: one alone is some other part of the body.
     sure = sum(organ.confidence >= SURE_ORGAN for organ in organs.values())
+    counts: dict[int, int] = {}
     if scores and sure >= (2 if len(card.labels) > 2 else 1):
         values = {card.class_of_name[label.name]: label.value for label in organs}
-        restore_labels(scores, greys, stack.pixel_mm, values, into=stack.arrange(labels.voxels)[0])
-    outlines = [o for o in outlines_in(labels.voxels[0], organs) if o.mask.size]
-    volumes = {outline.label: outline.count * scan.grid.voxel_ml for outline in outlines}
+        into = stack.arrange(labels.voxels)[0]
+        counts = restore_labels(scores, greys, stack.pixel_mm, values, into)
+    volumes = {o: counts[o.value] * scan.grid.voxel_ml for o in organs if counts.get(o.value)}
     organs = {label: organs[label] for label in volumes}
     found = list(doubts.about_scan(scan, stack))
     found += doubts.about_organs(organs, volumes, card) if organs else [doubts.NO_ORGANS]
@@ -49,8 +48,7 @@ def segment(scan: Scan, card: OrganCard, predict: Predict, request: Request) -> 
         doubted(Segment(label, volumes[label], organ.confidence, organ.cut_by_edge), found)
         for label, organ in organs.items()
     )
-    means = measure(card.task, scan, [outlines])
-    findings = Findings(segments, tuple(doubt.warning for doubt in found), means)
+    findings = Findings(segments, tuple(doubt.warning for doubt in found), {})
     if not (scores and request.keeps_scores):
         return Result(labels, findings)
     kept = np.array([[quantised(own) for own in scores.values[1:]]])

@@ -128,8 +128,8 @@ def _recipe(card: Card, plan: Plan, views: list[View]) -> Recipe:
 
 def _with_new_head(start: Model, card: Card, plan: Plan) -> nn.Module:
     """Each output starts as that of the old class that is most like it."""
-    device, slices = torch.device("cpu"), card.input.scored_slices
-    weights, network = load_network(start, device).state_dict(), build_network(card, device)
+    slices = card.input.scored_slices
+    weights, network = load_network(start).state_dict(), build_network(card)
     sources = [start.card.class_values.index(plan.nearest.get(v, 0)) for v in card.class_values]
     outputs = (torch.tensor(sources)[:, None] * slices + torch.arange(slices)).flatten()
     *_, weight, bias = (name for name in weights if ".expand." in name and "body" not in name)

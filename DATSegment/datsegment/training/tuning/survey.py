@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from datsegment.errors import InputError
-from datsegment.imaging.masks import bounding_box, pieces
+from datsegment.imaging.arrays import pieces
+from datsegment.imaging.masks import bounding_box
 from datsegment.imaging.outline import Outline, outlines_in
 from datsegment.imaging.scan import Array, Grid, Scan
 from datsegment.inference.organs.cleanup import SIZEABLE_SHARE
