@@ -35,8 +35,21 @@ class Draws:
     def sometimes(self, limit: float, share: float) -> Tensor:
         return self.within(limit, 1, 1, 1) * self.chance(share, 1, 1, 1)
 
+    def scale(self, zoom: float, stretch: float, mirrors: bool) -> Tensor:
+        """[batch, 1, 1, (x, y)]. It mirrors top to bottom only."""
+        scale = (self.within(zoom, 1) + self.within(stretch, 2)).exp()
+        if mirrors:
+            scale[:, 1:] *= torch.where(self.chance(0.5, 1), -1, 1)
+        return scale[:, None, None]
+
     def field(self, limit: float, channels: int, shape: tuple[int, ...], knots: int = 6) -> Tensor:
         """Smooth random maps. Bicubic is slow, so it only goes part of the way."""
         field = self.within(limit, channels, knots, knots)
         field = functional.interpolate(field, 24, mode="bicubic", align_corners=True)
         return functional.interpolate(field, shape, mode="bilinear", align_corners=True)
+
+
+def rotations(angles: Tensor) -> Tensor:
+    """From [batch, 1], what turns points [batch, y, x, 2] when they are multiplied by it."""
+    cos, sin = angles.cos(), angles.sin()
+    return torch.cat([cos, sin, -sin, cos], 1).reshape(-1, 1, 2, 2)

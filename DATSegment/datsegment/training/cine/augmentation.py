@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from datsegment.training.draws import Draws
+from datsegment.training.draws import Draws, rotations
 from datsegment.training.recipe import CineAugmentation
 
 
@@ -28,17 +28,14 @@ class Augmenter:
         angle = self.draws.within(1, 1) * torch.where(
             any_way, math.pi, math.radians(limits.rotation_degrees)
         )
-        rotation = torch.cat([angle.cos(), angle.sin(), -angle.sin(), angle.cos()], 1)
-        scale = (self.draws.within(limits.zoom, 1) + self.draws.within(limits.stretch, 2)).exp()
-        if limits.mirror:
-            # Top to bottom only: an aimed window keeps its leftmost structure on the left.
-            scale[:, 1:] *= torch.where(self.draws.chance(0.5, 1), -1, 1)
+        # An aimed window keeps its leftmost structure on the left.
+        scale = self.draws.scale(limits.zoom, limits.stretch, limits.mirror)
         warp = self.draws.field(limits.elastic, 2, positions.shape[1:3]) * self.draws.chance(
             0.5, 1, 1, 1
         )
-        moved = (positions + warp.permute(0, 2, 3, 1)) * scale[:, None, None]
+        moved = (positions + warp.permute(0, 2, 3, 1)) * scale
         shift = self.draws.within(limits.shift, 1, 1, 2) * (1 + 2 * is_search[:, None, None, None])
-        return moved @ rotation.reshape(-1, 1, 2, 2) + shift
+        return moved @ rotations(angle) + shift
 
     def intensities(self, images: Tensor) -> Tensor:
         limits = self.limits
