@@ -2,16 +2,21 @@
 
 import numpy as np
 import pytest
+import SimpleITK as sitk
 import slicer
 from scipy import ndimage
 from vtkmodules.util.numpy_support import vtk_to_numpy
 
+import datsegment
+from datsegment.batch.approved import add_approved_cases
+from datsegment.batch.worklist import Worklist
 from datsegment.errors import InputError
 from datsegment.imaging import tags
 from datsegment.imaging.labels import TERMINOLOGY
 from datsegment.imaging.scan import Scan
 from datsegment.imaging.writing import write_labels, write_scan
 from DATSegmentLib.scene.borders import set_growth
+from DATSegmentLib.scene.cases import open_case
 from DATSegmentLib.scene.inputs import Inputs
 from DATSegmentLib.scene.review import notes_of, review_of, start_review
 from DATSegmentLib.scene.segmentations import add_segmentation, open_segmentation, save_segmentation
@@ -172,6 +177,32 @@ def test_an_edit_ends_an_approval_and_spares_an_approved_neighbour(review):
     assert states(review) == ["edited", "approved", "automatic"]
     set_growth(review, "Myocardium", -3)
     assert states(review) == ["edited"] * 3
+
+
+@pytest.mark.parametrize("name", ["Myocardium", "myocardium"])
+def test_two_segments_of_one_name_are_both_measured(review, result, name):
+    segments(review.segmentation)[2].SetName(name)
+    snapshot = at_once(review.snapshot())
+    keys = [segment.label.key for segment in snapshot.findings.segments]
+    assert keys == ["right_ventricle", "myocardium", "myocardium_(2)"]
+    assert snapshot.findings.measurements == result.findings.measurements
+    assert np.array_equal(snapshot.result().labels.voxels, result.labels.voxels)
+
+
+def test_an_edit_by_another_program_ends_a_cases_approval(volume, tmp_path):
+    datsegment.segment(tmp_path / "heart.nrrd", tmp_path / "results", "cardiac")
+    worklist = Worklist(tmp_path / "results", tmp_path / "heart.nrrd")
+    case = at_once(open_case(worklist, worklist.cases[0], volume, (0, 0)))
+    case.approve()
+    case.save()
+    assert worklist.is_approved(case.record)
+    assert add_approved_cases(worklist, tmp_path / "set") == 1
+    image = sitk.ReadImage(case.file)
+    image[0, 0, 0] = 3
+    sitk.WriteImage(image, case.file)
+    assert not worklist.is_approved(case.record)
+    worklist.table_of(case.record).touch()
+    assert add_approved_cases(worklist, tmp_path / "set") == 0
 
 
 def test_states_and_outlines_survive_a_file(review, volume, tmp_path):

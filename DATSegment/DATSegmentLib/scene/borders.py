@@ -30,8 +30,8 @@ def set_growth(review: Review, segment_id: str, growth: float) -> None:
     """In the frame on show. Another organ gives way, or follows, unless it is approved."""
     node, volume, scores = review.segmentation, review.inputs.volume, review.scores
     grid, shape, segments = grid_of_volume(volume), shape_of(volume), segments_of(node)
-    labels = labels_of([node])
-    outlines = {n: outline_from(s, labels[s.GetName()], grid, shape) for n, s in segments.items()}
+    (labels,) = labels_of([node])
+    outlines = {n: outline_from(s, labels[n], grid, shape) for n, s in segments.items()}
     own = outlines.pop(segment_id)
     structure = scores.structure_of(own.label.value) if scores else None
     if not (scores and own.mask.size) or structure is None:

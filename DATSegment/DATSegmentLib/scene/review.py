@@ -129,15 +129,12 @@ class Review:
                 "The scan and its segments differ in their frames; segment it again, or open "
                 "the result in the worklist."
             )
-        labels, rows = labels_of(frames), []
         # Taken now: the node on show holds another frame's segments once the cine plays on.
-        for segmentation, ids in [(node.GetSegmentation(), segments_of(node)) for node in frames]:
+        segmentations, rows = [node.GetSegmentation() for node in frames], []
+        for segmentation, labels in zip(segmentations, labels_of(frames), strict=True):
             own = []
-            for segment_id in ids:
+            for segment_id, label in labels.items():
                 if segment := segmentation.GetSegment(segment_id):  # It may go between two steps.
-                    label = (
-                        labels.get(segment.GetName()) or labels_of(self.frames)[segment.GetName()]
-                    )
                     outline = outline_from(segment, label, scan.grid, scan.voxels.shape[1:])
                     own.append(Row(segment_id, outline, _described(segment, outline, scan)))
                 yield

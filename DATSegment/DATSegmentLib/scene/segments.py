@@ -9,7 +9,7 @@ from vtkmodules.vtkCommonCore import reference, vtkStringArray
 from vtkmodules.vtkCommonMath import vtkMatrix4x4
 
 from datsegment.imaging import tags
-from datsegment.imaging.labels import Label, label_of
+from datsegment.imaging.labels import Label, label_of, unused_name
 from datsegment.imaging.masks import Box, shifted, whole, widened
 from datsegment.imaging.outline import Outline, outline_of
 from datsegment.imaging.scan import Array, Grid
@@ -42,19 +42,28 @@ def set_tags(segment: Any, changes: dict[str, str]) -> None:
             segment.SetTag(name, text)
 
 
-def labels_of(nodes: list[Any]) -> dict[str, Label]:
-    """By segment name, over all frames. A person's own segment gets a value that is free."""
-    segments = {s.GetName(): s for node in nodes[::-1] for s in segments_of(node).values()}
+def labels_of(nodes: list[Any]) -> list[dict[str, Label]]:
+    """For each frame, by segment ID. One name is one label in all frames."""
+    frames = [_by_name(node) for node in nodes]
+    segments = {name: segment for own in frames[::-1] for name, (_id, segment) in own.items()}
     values = {name: int(tags_of(s).get(tags.VALUE, 0)) for name, s in segments.items()}
     labels: dict[str, Label] = {}
     for name, segment in segments.items():
         taken = {label.value for label in labels.values()}
         own = segment.GetLabelValue()  # All that a result of release 0.2 has.
         value = values[name] or (own if own < 256 and own not in values.values() else 0)
-        if not value or value in taken:
+        if not value or value in taken:  # A person's own segment gets one that is free.
             value = max([*taken, *values.values()]) + 1
         labels[name] = label_of(value, name, segment.GetColor(), segment.GetTerminology())
-    return labels
+    return [{segment_id: labels[name] for name, (segment_id, _) in own.items()} for own in frames]
+
+
+def _by_name(node: Any) -> dict[str, tuple[str, Any]]:
+    """Segments that share a name are numbered, so that each is measured."""
+    named: dict[str, tuple[str, Any]] = {}
+    for segment_id, segment in segments_of(node).items():
+        named[unused_name(segment.GetName(), named)] = (segment_id, segment)
+    return named
 
 
 def outline_from(segment: Any, label: Label, grid: Grid, shape: tuple[int, ...]) -> Outline:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from datsegment.batch.inputs import Input, find_inputs
 from datsegment.batch.record import Record, review_rank, stored_records
+from datsegment.batch.stored import is_approved_as_is
 from datsegment.errors import InputError
 from datsegment.imaging import tags
 from datsegment.imaging.formats import case_name
@@ -36,13 +37,16 @@ class Worklist:
         return self.table_of(case).with_suffix(".approved")
 
     def is_approved(self, case: Record) -> bool:
+        file, table = self.file_of(case), self.table_of(case)
         try:
-            found = segment_fields(self.file_of(case))
-        except RuntimeError:  # Opening the case gives the cause.
+            states = [own.get(tags.STATE) for own in segment_fields(file)]
+            if set(states) != {"approved"}:
+                return not states and self.approval_of(case).exists()
+            # The worklist writes the table last, so only a later file can have stale tags.
+            is_own = table.exists() and file.stat().st_mtime_ns <= table.stat().st_mtime_ns
+            return is_own or is_approved_as_is(file)
+        except (RuntimeError, InputError):  # Opening the case gives the cause.
             return False
-        if not found:
-            return self.approval_of(case).exists()
-        return all(own.get(tags.STATE) == "approved" for own in found)
 
     def read_scan(self, case: Record) -> Source:
         """Only the very scan that was segmented."""

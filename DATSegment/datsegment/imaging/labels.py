@@ -1,7 +1,8 @@
 """What a label value stands for."""
 
+import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -80,6 +81,13 @@ def label_of(value: int, name: str, rgb: Sequence[float], terminology_entry: str
     red, green, blue = (round(255 * part) for part in rgb)
     name = "".join(filter(str.isprintable, name))
     return Label(value, name, (red, green, blue), kind or TISSUE, category or TISSUE, side, region)
+
+
+def unused_name(name: str, taken: Iterable[str]) -> str:
+    """Unlike the others in measurements' names too."""
+    keys = set(map(key_of, taken))
+    numbered = (f"{name} ({number})" for number in itertools.count(2))
+    return next(own for own in itertools.chain([name], numbered) if key_of(own) not in keys)
 
 
 def key_of(name: str) -> str:

@@ -34,9 +34,9 @@ class Grid:
     def to_index(self, places_mm: Array) -> Array:
         return np.asarray((places_mm - self.origin) @ np.linalg.inv(self.axes).T)
 
-    def matches(self, other: "Grid") -> bool:
+    def matches(self, other: "Grid", step_mm: float = 0.001) -> bool:
         same_place = np.allclose(self.origin, other.origin, atol=0.1)
-        return same_place and np.allclose(self.axes, other.axes, atol=0.001)
+        return same_place and np.allclose(self.axes, other.axes, atol=step_mm)
 
     def part(self, first: ArrayLike, steps: Array | None = None) -> "Grid":
         """The grid that starts at an index, and whose axes are the columns of `steps`."""
