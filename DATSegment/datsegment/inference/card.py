@@ -157,6 +157,11 @@ class Card:
     accuracy: Accuracy | None = None
     crc32: dict[str, int] | None = None
 
+    @property
+    def counts_findings(self) -> bool:
+        """Its labels number any findings of one kind, where others' name structures."""
+        return isinstance(self, LesionCard)
+
     def __post_init__(self) -> None:
         values = {label.value for label in self.labels}
         names = {label.name for label in self.labels}

@@ -42,7 +42,7 @@ class Segmenter:
         keeps_scores: bool = False,
     ) -> Result:
         task = self.card.task
-        if region and task != "lesions":
+        if region and not self.card.counts_findings:
             raise InputError("This model takes no point or box; leave it out.")
         scan = usable_scan(scan)
         result = self._label(scan, Request(on_progress, region, keeps_scores))

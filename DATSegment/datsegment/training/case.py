@@ -12,6 +12,8 @@ from datsegment.imaging.scan import Scan
 from datsegment.imaging.source import WANTED
 from datsegment.inference.card import Card
 
+ROUNDED_STEP_MM = 0.01  # Labelling tools write the spacing with fewer digits.
+
 
 @dataclass(frozen=True)
 class Case:
@@ -39,10 +41,8 @@ class Case:
         frames = len(image.voxels)
         if WANTED[task].frames == "phases":  # Lesions are numbered, and are all of one class.
             frames, labels = 1, labels.with_voxels(labels.voxels != 0)
-        same_place = np.allclose(image.grid.origin, labels.grid.origin, atol=0.1)
-        same_axes = np.allclose(image.grid.axes, labels.grid.axes, atol=0.01)
         same_shape = labels.voxels.shape == (frames, *image.voxels.shape[1:])
-        if not (same_place and same_axes and same_shape):
+        if not (same_shape and image.grid.matches(labels.grid, ROUNDED_STEP_MM)):
             raise InputError(
                 f"The labels of {self.name} are not on its image's grid; resample them to it."
             )

@@ -42,7 +42,7 @@ def evaluate(segmenter: Segmenter, cases: list[Case]) -> Evaluation:
                 found = true.with_voxels(np.zeros_like(true.voxels))
                 warnings = (f"Refused, and counted as empty: {error}",)
             evaluation.warnings += [f"{case.name}: {warning}" for warning in warnings]
-            if segmenter.card.task == "lesions":
+            if segmenter.card.counts_findings:
                 found = found.with_voxels(found.voxels.clip(max=1))
             for frame, masks in enumerate(zip(found.voxels, true.voxels, strict=True)):
                 name = f"{case.name} frame {frame + 1}" if true.is_cine else case.name

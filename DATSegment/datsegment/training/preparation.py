@@ -50,7 +50,7 @@ def views_of(name: str, image: Scan, labels: Scan, card: Card, is_validation: bo
     class_of_value = np.zeros(256, np.uint8)
     class_of_value[card.class_values] = range(len(card.class_values))
     classes = class_of_value[labels.voxels]
-    if card.task != "lesions" and not all(frame.any() for frame in classes):
+    if not card.counts_findings and not all(frame.any() for frame in classes):
         raise InputError(f"{name} has a volume without labels; label it or remove it.")
     try:
         return list(VIEWS[card.task](usable_scan(image), classes, card, is_validation))

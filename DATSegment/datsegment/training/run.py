@@ -118,7 +118,7 @@ def _measure(run: Run, data: Path, recipe: Recipe) -> None:
     from datsegment.training.evaluation import MEAN, evaluate
     from datsegment.training.lesions.crops import crops_folder
 
-    if recipe.model.task == "lesions" and crops_folder(data):  # They have no true masks.
+    if recipe.model.counts_findings and crops_folder(data):  # They have no true masks.
         return
     model = find_model(str(run.folder))
     cases = validation_cases(

@@ -26,48 +26,35 @@ class Plan:
 def plan_labels(old: Sequence[Label], surveyed: list[Surveyed], named: Sequence[Label]) -> Plan:
     """The data's values stand. Without `named`, a value means what it meant, unless it cannot."""
     values = sorted({value for own in surveyed for value in own.values})
-    by_value, by_name = {o.value: o for o in old}, {o.name: o for o in old}
     names = {label.value: label for label in named}
-    labels, same_as, nearest, swallowed, redefined = [], {}, {}, set(), False
+    is_old_set = values == sorted(label.value for label in old)
+    labels, same_as, nearest, remaining = [], {}, {}, list(old)
     for value in values:
-        overlaps = sum(own.overlaps for own in surveyed if value in own.values)
-        shares = _shares(np.asarray(overlaps), value, old)
-        namesake = by_name.get(names[value].name) if value in names else by_value.get(value)
-        others = {o for o, share in shares.items() if share > SWALLOWED and o is not namesake}
-        is_same = namesake is not None and (
-            values == sorted(by_value)
-            or not (others or (value not in names and shares.get(namesake, 1) < UNRELATED))
-        )
-        if namesake and is_same:
+        overlaps = np.sum([own.overlaps for own in surveyed if value in own.values], axis=0)
+        shares, given = _shares(overlaps, value, old), names.get(value)
+        namesake = _namesake(old, value, given)
+        swallowed = {o for o, share in shares.items() if share > SWALLOWED} - {namesake}
+        lies_elsewhere = bool(namesake and not given and shares.get(namesake, 1) < UNRELATED)
+        if namesake and (is_old_set or not (swallowed or lies_elsewhere)):
             labels.append(replace(namesake, value=value))
-            same_as[value] = nearest[value] = namesake.value
-            continue
-        fresh = names.get(value) or _unnamed(value)
-        # An old code would make it count in the old structure's measurements.
-        labels.append(
-            replace(fresh, snomed=TISSUE) if namesake and fresh.snomed == namesake.snomed else fresh
-        )
-        nearest[value] = int(np.asarray(overlaps)[value].argmax())
-        swallowed |= others | {namesake}
-        redefined |= namesake is not None and value not in names
-    kept = (
-        []
-        if redefined
-        else [o for o in old if o not in swallowed and o.value not in same_as.values()]
-    )
-    for label in kept:
+            same_as[value], swallowed = namesake.value, set()
+        else:
+            labels.append(_new_label(value, given, namesake))
+            nearest[value] = int(overlaps[value].argmax())
+            if namesake and not given:  # Another convention: the data's labels are all there is.
+                swallowed = set(old)
+        remaining = [o for o in remaining if o is not namesake and o not in swallowed]
+    for label in remaining:
         taken = {own.value for own in labels}
-        value = max(*taken, *by_value) + 1 if label.value in taken else label.value
+        value = max(*taken, *(o.value for o in old)) + 1 if label.value in taken else label.value
         labels.append(replace(label, value=value))
-        same_as[value] = nearest[value] = label.value
+        same_as[value] = label.value
     labels.sort(key=lambda label: label.value)
-    new = ", ".join(f"{own.value} ({own.name})" for own in labels if own.value not in same_as)
-    gone = ", ".join(own.name for own in old if own.value not in same_as.values())
-    notices = [f"Unknown to the old model, and learnt as new structures: {new}."] * bool(new)
-    notices += [f"The new model no longer has: {gone}."] * bool(gone)
     in_pieces = {value for own in surveyed for value in own.scattered} - set(same_as)
     scattered = tuple(label.name for label in labels if label.value in in_pieces)
-    return Plan(tuple(labels), same_as, nearest, tuple(notices), scattered)
+    return Plan(
+        tuple(labels), same_as, nearest | same_as, _notices(old, labels, same_as), scattered
+    )
 
 
 def card_for(old: Card, plan: Plan) -> Card:
@@ -101,7 +88,22 @@ def _shares(overlaps: Array, value: int, old: Sequence[Label]) -> dict[Label, fl
     return {o: float(overlaps[value, o.value] / sizes[o.value]) for o in old if sizes[o.value]}
 
 
-def _unnamed(value: int) -> Label:
-    return Label(
-        value, f"Label {value}", NEW_COLOURS[(value - 1) % len(NEW_COLOURS)], TISSUE, TISSUE
-    )
+def _namesake(old: Sequence[Label], value: int, given: Label | None) -> Label | None:
+    return next((o for o in old if (o.name == given.name if given else o.value == value)), None)
+
+
+def _new_label(value: int, given: Label | None, namesake: Label | None) -> Label:
+    if given is None:
+        colour = NEW_COLOURS[(value - 1) % len(NEW_COLOURS)]
+        return Label(value, f"Label {value}", colour, TISSUE, TISSUE)
+    # An old code would make it count in the old structure's measurements.
+    return replace(given, snomed=TISSUE) if namesake and given.snomed == namesake.snomed else given
+
+
+def _notices(old: Sequence[Label], labels: list[Label], same_as: dict[int, int]) -> tuple[str, ...]:
+    notices = []
+    if new := ", ".join(f"{own.value} ({own.name})" for own in labels if own.value not in same_as):
+        notices.append(f"Unknown to the old model, and learnt as new structures: {new}.")
+    if gone := ", ".join(own.name for own in old if own.value not in same_as.values()):
+        notices.append(f"The new model no longer has: {gone}.")
+    return tuple(notices)

@@ -74,10 +74,10 @@ def patients_of(surveyed: list[Surveyed]) -> tuple[dict[str, str], list[str]]:
 
 def _surveyed(case: Case, old: Segmenter, declared: set[int] | None) -> Surveyed:
     image, labels = case.read_any(old.card.task)
-    if old.card.task != "lesions" and not all(frame.any() for frame in labels.voxels):
+    if not old.card.counts_findings and not all(frame.any() for frame in labels.voxels):
         raise InputError(f"{case.name} has an empty mask; label it or remove it.")
     found = old.segment(image).labels.voxels
-    if old.card.task == "lesions":
+    if old.card.counts_findings:
         found = found.clip(max=1)
     either = (labels.voxels | found) > 0
     pairs = labels.voxels[either].astype(np.intp) * 256 + found[either]
