@@ -18,6 +18,7 @@ from datsegment.inference.runtime import Runtime, is_out_of_memory
 from datsegment.measurements.by_task import measure
 
 GPU_FULL = "The GPU ran out of memory, so the CPU was used."
+GPU_FAILED = "The GPU failed, so the CPU was used; check that PyTorch's build suits the GPU."
 
 
 def pipeline_of(task: str) -> ModuleType:
@@ -57,10 +58,11 @@ class Segmenter:
         try:
             return segment(scan, self.card, self.runtime, replace(request, hold=self.runtime.hold))
         except RuntimeError as error:
-            if self.runtime.device == "cpu" or not is_out_of_memory(error):
+            if self.runtime.device == "cpu":
                 raise
+            notice = GPU_FULL if is_out_of_memory(error) else GPU_FAILED
         result = segment(scan, self.card, self._spare_runtime, request)
-        warnings = (*result.findings.warnings, GPU_FULL)
+        warnings = (*result.findings.warnings, notice)
         return replace(result, findings=replace(result.findings, warnings=warnings))
 
     @cached_property

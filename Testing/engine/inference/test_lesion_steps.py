@@ -5,10 +5,12 @@ import pytest
 
 from breasts import GRID, LEFT, RIGHT, breast_study, by_enhancement
 from datsegment.errors import InputError
+from datsegment.imaging.outline import outlines_in
 from datsegment.imaging.region import parse_region
 from datsegment.imaging.scan import Grid, Scan
 from datsegment.inference.lesions import pipeline
 from datsegment.inference.request import Request
+from datsegment.measurements.by_task import measure
 from samples import ARRANGEMENTS, dice, reoriented
 
 STUDY, TRUE = breast_study()
@@ -35,7 +37,8 @@ def test_lesions_are_ranked_sided_and_coded_and_the_heart_is_left_out(segment):
     entry = result.findings.segments[0].label.terminology_entry
     assert "~SCT^4147007^Mass~^^~" in entry
     assert entry.endswith("~SCT^76752008^Breast~SCT^24028007^Right")
-    measured = result.findings.measurements
+    outlines = outlines_in(result.labels.voxels[0], [s.label for s in result.findings.segments])
+    measured = measure("lesions", STUDY, [outlines], result.findings.phases)
     assert measured["lesion_1_longest_diameter_mm"] == pytest.approx(2 * RIGHT[1], abs=1.5)
     assert measured["lesion_1_washout_percent"] > 90
 

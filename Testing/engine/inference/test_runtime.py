@@ -7,7 +7,7 @@ from datsegment.imaging.window import Window
 from datsegment.inference import runtime, torch_runtime
 from datsegment.inference.onnx_runtime import OnnxRuntime
 from datsegment.inference.prepare import cut_window
-from datsegment.inference.segmenter import Segmenter
+from datsegment.inference.segmenter import GPU_FAILED, GPU_FULL, Segmenter
 from datsegment.inference.torch_runtime import TorchRuntime, load_network, usable_gpus
 from samples import dice
 
@@ -34,14 +34,23 @@ def test_the_runtimes_agree_on_several_slices_at_once(abdomen):
     )
 
 
-def test_a_full_gpu_hands_over_to_the_cpu(model, segmenter, heart, monkeypatch):
-    def full(*_):
-        raise torch.OutOfMemoryError("CUDA out of memory. Tried to allocate 2.00 GiB")
+@pytest.mark.parametrize(
+    ("error", "notice"),
+    [
+        (torch.OutOfMemoryError("CUDA out of memory. Tried to allocate 2.00 GiB"), GPU_FULL),
+        (RuntimeError("CUDA error: no kernel image is available for execution"), GPU_FAILED),
+    ],
+)
+def test_a_gpu_that_fails_hands_over_to_the_cpu(
+    model, segmenter, heart, monkeypatch, error, notice
+):
+    def fail(*_):
+        raise error
 
     monkeypatch.setattr(runtime, "choose_device", lambda wanted: wanted.replace("auto", "cuda"))
-    monkeypatch.setattr(torch_runtime, "load_network", full)
+    monkeypatch.setattr(torch_runtime, "load_network", fail)
     result = Segmenter(model).segment(heart)
-    assert "The GPU ran out of memory, so the CPU was used." in result.findings.warnings
+    assert notice in result.findings.warnings
     assert np.array_equal(result.labels.voxels, segmenter.segment(heart).labels.voxels)
 
 
