@@ -7,6 +7,7 @@ import torch
 from safetensors.numpy import load_file
 
 from datsegment.errors import InputError
+from datsegment.imaging.reading import read_scan
 from datsegment.inference.model import find_model
 from datsegment.inference.onnx_runtime import OnnxRuntime
 from datsegment.inference.torch_runtime import TorchRuntime, load_network
@@ -83,8 +84,8 @@ def test_a_resumed_run_ends_with_the_same_weights(recipe, views, tmp_path, monke
     whole, broken = (Trainer(recipe, views, CPU, tmp_path / name) for name in ("whole", "broken"))
     whole.run(None)
 
-    def stop_at_third_step(*_):
-        if broken.state.step == 3:
+    def stop_at_third_step(network, *_):
+        if broken.state.step == 3 and network.training:
             raise KeyboardInterrupt
 
     broken.network.register_forward_hook(stop_at_third_step)
@@ -132,6 +133,15 @@ def test_a_killed_run_resumes_on_a_bare_machine(start_without, command, recipe, 
 def test_training_without_pytorch_names_the_extra(start_without, dataset, tmp_path):
     process = start_without(["torch"], "train", "cardiac", "--data", dataset, "-o", tmp_path / "m")
     assert "extra 'train'" in process.communicate()[0] and process.returncode == 2
+
+
+def test_the_paper_recipe_trains_exports_and_segments(command, dataset, heart_file, tmp_path):
+    recipe = saved(replace(find_recipe("cardiac-paper"), batch_size=2, epochs=0.01), tmp_path)
+    assert command("train", recipe, "--data", dataset, "-o", tmp_path / "new")[0] == 0
+    assert find_model(str(tmp_path / "new")).card.network == PRESETS["paper"]
+    labels = tmp_path / "labels.nii.gz"
+    assert command("segment", heart_file, "--model", tmp_path / "new", "-o", labels)[0] == 0
+    assert read_scan(labels).voxels.shape == read_scan(heart_file).voxels.shape
 
 
 def test_a_recipe_may_name_the_shifted_network(command, recipe, dataset, tmp_path):
