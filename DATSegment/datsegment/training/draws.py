@@ -1,5 +1,7 @@
 """Random numbers for one batch, on whichever device holds it."""
 
+import copy
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -13,6 +15,12 @@ class Draws:
         mixed = np.random.SeedSequence([seed, step]).generate_state(1)[0]
         self.generator = torch.Generator(device).manual_seed(int(mixed))
         self.batch, self.device = batch, device
+
+    def fewer(self, batch: int) -> "Draws":
+        """The same stream, for some of the samples."""
+        fewer = copy.copy(self)
+        fewer.batch = batch
+        return fewer
 
     def choice(self, weights: Tensor) -> Tensor:
         return torch.multinomial(weights, self.batch, replacement=True, generator=self.generator)

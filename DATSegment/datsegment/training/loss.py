@@ -4,6 +4,7 @@ from torch import Tensor
 from datsegment.training.recipe import Loss
 
 NEVER = -1e4  # A logit.
+LEAST_SCORE = 1e-20
 
 
 def segmentation_loss(logits: Tensor, truth: Tensor, weights: Loss) -> Tensor:
@@ -12,16 +13,16 @@ def segmentation_loss(logits: Tensor, truth: Tensor, weights: Loss) -> Tensor:
     `truth` is class shares, shaped as the logits, or class numbers without the class axis.
     Where the shares sum to less than 1, that much of the pixel is unknown and teaches nothing.
     """
-    log_scores = logits.float().contiguous().log_softmax(dim=1)
-    scores, pixels = log_scores.exp(), (0, 2, 3)
+    logits, pixels = logits.float().contiguous(), (0, 2, 3)
+    scores = logits.softmax(dim=1)
     if truth.is_floating_point():
-        cross_entropy = -(log_scores * truth).sum(dim=1).mean()
+        cross_entropy = -(logits.log_softmax(dim=1) * truth).sum(dim=1).mean()
         overlap, true = (scores * truth).sum(pixels), truth.sum(pixels)
         scores = scores * truth.sum(dim=1, keepdim=True)
     else:
-        right, classes = log_scores.gather(1, truth[:, None]).flatten(), truth.flatten()
-        cross_entropy = -right.mean()
-        overlap = right.new_zeros(logits.shape[1]).scatter_add(0, classes, right.exp())
+        right, classes = scores.gather(1, truth[:, None]).flatten(), truth.flatten()
+        cross_entropy = -(right + LEAST_SCORE).log().mean()
+        overlap = right.new_zeros(logits.shape[1]).scatter_add(0, classes, right)
         true = classes.bincount(minlength=logits.shape[1])
     dice = _mean_dice(overlap, scores.sum(pixels), true)
     return weights.cross_entropy * cross_entropy + weights.dice * (1 - dice)

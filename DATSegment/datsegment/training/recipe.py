@@ -78,10 +78,13 @@ class OrganAugmentation:
     drift_hu: float = 0
     other_body_part_share: float = 0
     moved_organ_share: float = 0
+    bowel_share: float = 0  # Given less fat, and other contents in the bowel.
+    hollow: tuple[str, ...] = ()  # Organs whose contents change as well.
 
     def __post_init__(self) -> None:
         require(min(self.slice_mm) > 0, "slice_mm must be above 0")
         require(0 <= self.moved_organ_share <= 0.5, "moved_organ_share must be from 0 to 0.5")
+        require(0 <= self.bowel_share <= 1, "bowel_share must be from 0 to 1")
 
 
 @dataclass(frozen=True)
@@ -157,7 +160,8 @@ class OrganRecipe(Recipe):
     def __post_init__(self) -> None:
         super().__post_init__()
         require(0 <= self.anywhere_share <= 1, "anywhere_share must be from 0 to 1")
-        for name in (*self.augmentation.organ_hu, *self.augmentation.moves):
+        limits = self.augmentation
+        for name in (*limits.organ_hu, *limits.moves, *limits.hollow):
             known = name in self.model.class_of_name
             require(known, f"augmentation names {name!r}, which is no label")
 

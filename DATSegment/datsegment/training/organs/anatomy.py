@@ -1,14 +1,14 @@
 """Anatomy that a small training set lacks: moved and missing organs, heads and limbs."""
 
+import math
 from collections.abc import Callable
 
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from datsegment.training.draws import Draws
-from datsegment.training.organs.appearance import grey
-from datsegment.training.organs.placement import EACH, turned
+from datsegment.training.organs.appearance import blurred, grey
+from datsegment.training.organs.placement import EACH, Points, turned
 from datsegment.training.recipe import OrganRecipe
 
 REMOVED_SHARE = 0.35  # Of the organs that are taken from their place.
@@ -37,42 +37,47 @@ class Rearrangement:
             for value in (index, centre, goal, angle, scale, pasted, level_mm)
         )
 
-    def aim(self, points: Tensor) -> None:
+    def aim(self, points: Points) -> None:
         """Few slabs would meet the change by chance."""
-        points[: self.count, ..., 2] += self.level_mm
+        points.z[: self.count] += self.level_mm
 
     def apply(
         self,
         images: Tensor,
         classes: Tensor,
-        points: Tensor,
-        look_up: Callable[[Tensor], tuple[Tensor, Tensor]],
+        points: Points,
+        look_up: Callable[[Points], tuple[Tensor, Tensor]],
     ) -> None:
         if not (count := self.count):
             return
-        x, y, z = ((points[:count] - self.goal) / self.scale[..., None]).unbind(-1)
-        organ, its_classes = look_up(torch.stack([*turned(x, y, self.angle), z], -1) + self.centre)
+        x, y, z = ((points[n][:count] - self.goal[..., n]) / self.scale for n in range(3))
+        source = zip((*turned(x, y, self.angle), z), self.centre.unbind(-1), strict=True)
+        organ, its_classes = look_up(Points(*(along + centre for along, centre in source)))
         # The bed fills with bowel and fat, here another sample's.
-        bowel = _softened(classes[-count:] > 0).lt(0.01) & (images[-count:] < 0.9)
+        bowel = blurred(classes[-count:] > 0).lt(0.01) & (images[-count:] < 0.9)
         filling = torch.where(bowel, images[-count:], grey(self.recipe, FAT_HU))
         images, classes = images[:count], classes[:count]
-        images.lerp_(filling, (3 * _softened(classes == self.index)).clamp_(max=1))
+        images.lerp_(filling, (3 * blurred(classes == self.index)).clamp_(max=1))
         classes.masked_fill_(classes == self.index, 0)
         arrived = (its_classes == self.index) & (classes == 0) & self.pasted
-        images.lerp_(organ, (2 * _softened(arrived)).clamp_(max=1))
+        images.lerp_(organ, (2 * blurred(arrived)).clamp_(max=1))
         classes.copy_(torch.where(arrived, its_classes, classes))
 
 
 def other_body_parts(
-    draws: Draws, recipe: OrganRecipe, images: Tensor, classes: Tensor, points: Tensor
-) -> tuple[Tensor, Tensor]:
-    """Swap some samples for a drawn head or pair of limbs, which hold no organ."""
+    draws: Draws, recipe: OrganRecipe, images: Tensor, classes: Tensor, points: Points
+) -> None:
+    """Swap some of the last samples for a drawn head or pair of limbs, which hold no organ."""
+    expected = recipe.augmentation.other_body_part_share * draws.batch
+    if not (count := math.ceil(expected)):
+        return
+    draws, images, classes = draws.fewer(count), images[-count:], classes[-count:]
 
     def number(low: float, high: float) -> Tensor:
         return draws.between(low, high, 1, 1, 1)
 
     is_head, shape = draws.chance(0.5, 1, 1, 1), images.shape[2:]
-    x, y = points[:, :1, ..., 0], points[:, :1, ..., 1]
+    x, y, _ = points.of(slice(-count, None))
     width_mm = number(45, 90)
     x = torch.where(is_head, x, x.abs() - width_mm * number(1, 1.3))
     radius = x.hypot(y / number(0.95, 1.3)) / width_mm + draws.field(0.05, 1, shape)
@@ -84,10 +89,7 @@ def other_body_parts(
     hounsfield = torch.where(muscle, number(20, 70), FAT_HU) + texture
     hounsfield = torch.where(radius > 0.96, number(-60, 50), hounsfield)
     hounsfield = hounsfield.masked_fill(skull | shaft, 1000).masked_fill(radius > 1, -1000)
-    drawn = functional.avg_pool2d(grey(recipe, hounsfield).clamp(0, 1), 3, 1, 1)
-    swapped = draws.chance(recipe.augmentation.other_body_part_share, 1, 1, 1)
-    return torch.where(swapped, drawn, images), classes * ~swapped
-
-
-def _softened(mask: Tensor) -> Tensor:
-    return functional.avg_pool2d(mask.float(), 3, 1, 1)
+    drawn = blurred(grey(recipe, hounsfield).clamp(0, 1))
+    swapped = draws.chance(expected / count, 1, 1, 1)
+    images.lerp_(drawn, swapped.float())
+    classes *= ~swapped

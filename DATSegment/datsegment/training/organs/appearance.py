@@ -4,7 +4,6 @@ from typing import TypeVar
 
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from datsegment.training.draws import Draws
 from datsegment.training.recipe import OrganRecipe
@@ -20,12 +19,13 @@ def grey(recipe: OrganRecipe, hounsfield: Hounsfield) -> Hounsfield:
     return (hounsfield - low) / (high - low)
 
 
-def change_contrast(draws: Draws, recipe: OrganRecipe, images: Tensor, classes: Tensor) -> Tensor:
+def change_contrast(draws: Draws, recipe: OrganRecipe, images: Tensor, classes: Tensor) -> None:
     """Scale the enhancement of the whole slab, then brighten, darken or mottle single organs."""
     limits, card = recipe.augmentation, recipe.model
     per_hu = grey(recipe, 1.0) - grey(recipe, 0.0)
-    bone = ((images - grey(recipe, BONE_HU)) / (20 * per_hu)).clamp_(0, 1) * (classes == 0)
-    enhancement = (images - grey(recipe, PLAIN_TISSUE_HU)).clamp_(min=0) * (1 - bone)
+    # Bone keeps its brightness. The class, added, exempts every organ from that.
+    soft = (grey(recipe, BONE_HU + 20.0) - images).div_(20 * per_hu).clamp_(min=0).add_(classes)
+    enhancement = (images - grey(recipe, PLAIN_TISSUE_HU)).clamp_(min=0).mul_(soft.clamp_(max=1))
     gain = torch.where(
         draws.chance(limits.plain_share, 1, 1, 1),
         draws.between(0.1, 0.5, 1, 1, 1),
@@ -40,22 +40,26 @@ def change_contrast(draws: Draws, recipe: OrganRecipe, images: Tensor, classes: 
     mottle = 1 + draws.field(1, 1, images.shape[2:], 24) * draws.chance(0.3, 1, 1, 1)
     # Blurred and kept off fat and gas, so that the change does not trace the label's edge.
     tissue = (images / grey(recipe, 0.0)).clamp_(0, 1)
-    return images + enhancement * (gain - 1) + _blurred(shifts) * mottle * tissue
+    images.addcmul_(enhancement, gain - 1).addcmul_(blurred(shifts), tissue.mul_(mottle))
 
 
-def change_scanner(draws: Draws, recipe: OrganRecipe, images: Tensor) -> Tensor:
+def change_scanner(draws: Draws, recipe: OrganRecipe, images: Tensor) -> None:
     limits = recipe.augmentation
     per_hu = grey(recipe, 1.0) - grey(recipe, 0.0)
     body = (images * 20).clamp_(0, 1)  # Air lies far below the range, so noise does not lift it.
-    images = images.lerp(_blurred(images), draws.sometimes(limits.blur, 0.4))
-    noise = draws.normal(*images.shape[1:]) * draws.sometimes(limits.noise_hu, 0.5)
+    images.lerp_(blurred(images), draws.sometimes(limits.blur, 0.4))
+    noise = draws.fewer(1).normal(*images.shape[1:]) * draws.sometimes(limits.noise_hu, 0.5)
     drift = draws.field(1, 1, images.shape[2:], 3) * draws.sometimes(limits.drift_hu, 0.5)
     drift += draws.sometimes(limits.drift_hu, 0.5)
-    return (images + (noise + drift) * per_hu * body).clamp_(0, 1)
+    images.addcmul_(noise.add_(drift), body, value=per_hu).clamp_(0, 1)
 
 
-def _blurred(images: Tensor) -> Tensor:
-    channels = images.shape[1]
-    taps = torch.tensor([0.25, 0.5, 0.25], device=images.device)
-    kernel = taps.outer(taps).expand(channels, 1, 3, 3)
-    return functional.conv2d(images, kernel, padding=1, groups=channels)
+def blurred(images: Tensor) -> Tensor:
+    """By (1, 2, 1) / 4 each way. Sums in place are faster than a convolution."""
+    images = images.float()
+    for axis in (-1, -2):
+        rest, source = images.shape[axis] - 1, images
+        images = source / 2
+        images.narrow(axis, 1, rest).add_(source.narrow(axis, 0, rest), alpha=0.25)
+        images.narrow(axis, 0, rest).add_(source.narrow(axis, 1, rest), alpha=0.25)
+    return images

@@ -1,6 +1,7 @@
 """Where a slab is cut from its volume, and how much of it the scan covers."""
 
 import math
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -12,15 +13,26 @@ from datsegment.training.recipe import OrganAugmentation
 EACH = (slice(None), None, None, None)  # One number for each sample, against its pixels.
 
 
-def plain_points(settings: OrganInput, slice_mm: Tensor) -> Tensor:
+class Points(NamedTuple):
+    """Millimetres in x and y from the organs' centre, and in z from the sample's own slice."""
+
+    x: Tensor  # [batch, 1, y, x]
+    y: Tensor
+    z: Tensor  # [batch, channel, y, x]
+
+    def of(self, samples: slice) -> "Points":
+        return Points(*(along[samples] for along in self))
+
+
+def plain_points(settings: OrganInput, slice_mm: Tensor) -> Points:
     x, y = _plane_mm(settings, slice_mm.device)
     z = torch.tensor(settings.context, device=x.device)[:, None, None] * slice_mm[EACH]
-    return torch.stack(torch.broadcast_tensors(x, y, z), dim=-1)
+    return Points(x, y, z.expand(-1, -1, *settings.shape))
 
 
 def random_points(
     draws: Draws, limits: OrganAugmentation, settings: OrganInput, slice_mm: Tensor
-) -> Tensor:
+) -> Points:
     warp = draws.field(limits.elastic_mm, 3, settings.shape, 5) * draws.chance(0.7, 1, 1, 1)
     zoom = draws.within(limits.zoom, 1, 1, 1)
     x, y = (
@@ -39,18 +51,19 @@ def random_points(
     step_mm = torch.where(oblique, step_mm, slice_mm[EACH])
     z = z * oblique + _context(draws, limits, settings) * step_mm
     x, y = (along + draws.within(limits.shift_mm, 1, 1, 1) for along in (x, y))
-    return torch.stack(torch.broadcast_tensors(x, y, z), dim=-1)
+    return Points(x, y, z)
 
 
 def narrow_field(
-    draws: Draws, limits: OrganAugmentation, images: Tensor, classes: Tensor, points: Tensor
-) -> tuple[Tensor, Tensor]:
+    draws: Draws, limits: OrganAugmentation, images: Tensor, classes: Tensor, points: Points
+) -> None:
     """Blank all but a disc or a square, as a scan aimed at the spine or one organ does."""
-    x, y = (points[:, :1, ..., axis] - draws.within(60, 1, 1, 1) for axis in range(2))
+    x, y = (along - draws.within(60, 1, 1, 1) for along in points[:2])
     reach = torch.where(draws.chance(0.5, 1, 1, 1), x.hypot(y), x.abs().maximum(y.abs()))
     whole = ~draws.chance(limits.narrow_field_share, 1, 1, 1)
     seen = whole | (reach < draws.between(70, 150, 1, 1, 1))
-    return images * seen, classes * seen
+    images *= seen.float()
+    classes *= seen.byte()
 
 
 def turned(x: Tensor, y: Tensor, angle: Tensor) -> tuple[Tensor, Tensor]:

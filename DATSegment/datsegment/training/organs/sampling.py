@@ -5,23 +5,19 @@ from collections.abc import Iterator
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from datsegment.imaging.scan import Array
 from datsegment.training.cache import View
 from datsegment.training.draws import Draws
-from datsegment.training.organs import anatomy, appearance, placement
+from datsegment.training.organs import anatomy, appearance, bowel, placement
+from datsegment.training.organs.mosaic import Mosaic
 from datsegment.training.recipe import OrganRecipe
 
 Batch = tuple[Tensor, Tensor]  # Images [batch, channel, y, x]; classes [batch, (slice y), x].
 
 
 class OrganSampler:
-    """Holds all volumes as one, end to end, so that a batch is one lookup.
-
-    Points are [batch, channel, y, x, 3]: millimetres in x and y from the organs' centre, and in
-    z from the sample's own slice.
-    """
+    """Holds all volumes as one, end to end, so that a batch is one lookup."""
 
     def __init__(self, views: list[View], recipe: OrganRecipe, device: torch.device) -> None:
         self.recipe, self.device, self.settings = recipe, device, recipe.model.input
@@ -29,14 +25,15 @@ class OrganSampler:
         self.slices_per_epoch = sum(self.counts)
         # A blank rim, for the points that fall outside.
         rows, columns = np.max([view.pixels.shape[1:] for view in views], axis=0) + 2
-        self.pixels = torch.zeros(self.slices_per_epoch, rows, columns, device=device)
-        self.classes = torch.zeros_like(self.pixels, dtype=torch.uint8)
+        pixels = torch.zeros(self.slices_per_epoch, rows, columns, device=device, dtype=torch.uint8)
+        self.classes = torch.zeros_like(pixels)
         starts = np.cumsum([0, *self.counts[:-1]])
         for start, view in zip(starts, views, strict=True):
             count, rows, columns = view.pixels.shape
             box = np.s_[start : start + count, 1 : rows + 1, 1 : columns + 1]
-            self.pixels[box] = torch.from_numpy(view.pixels) / 255
+            pixels[box] = torch.from_numpy(view.pixels)
             self.classes[box] = torch.from_numpy(view.classes)
+        self.mosaic = Mosaic(pixels)
         self.ends = self._per_slice(np.stack([starts, starts + self.counts - 1], axis=1))
         self.voxel_mm = self._per_slice([(*view.pixel_mm, view.slice_mm) for view in views])
         centres = self._per_slice([(*np.divide(v.centre_mm, v.pixel_mm) + 1, 0) for v in views])
@@ -57,30 +54,32 @@ class OrganSampler:
         rearrangement.aim(points)
         images, classes = self._look_up(own, points)
         rearrangement.apply(images, classes, points, lambda at: self._look_up(own, at))
-        images = appearance.change_contrast(draws, recipe, images, classes)
-        images, classes = anatomy.other_body_parts(draws, recipe, images, classes, points)
-        images = appearance.change_scanner(draws, recipe, images)
-        images, classes = placement.narrow_field(draws, limits, images, classes, points)
+        bowel.change_bowel(draws, recipe, images, classes, points)
+        appearance.change_contrast(draws, recipe, images, classes)
+        anatomy.other_body_parts(draws, recipe, images, classes, points)
+        appearance.change_scanner(draws, recipe, images)
+        placement.narrow_field(draws, limits, images, classes, points)
         return images, self._scored(classes)
 
     def volumes(self) -> Iterator[Batch]:
         """Each view whole and unchanged."""
-        for slices in torch.arange(len(self.pixels), device=self.device).split(self.counts):
+        for slices in torch.arange(len(self.classes), device=self.device).split(self.counts):
             own = slices[:: self.settings.scored_slices]
             points = placement.plain_points(self.settings, self.voxel_mm[own, 2])
             images, classes = self._look_up(own, points)
             yield images, self._scored(classes)
 
-    def _look_up(self, own: Tensor, points: Tensor) -> Batch:
+    def _look_up(self, own: Tensor, points: placement.Points) -> Batch:
         """The first samples of `own` alone, where there are points for fewer."""
-        own, each = own[: len(points)], np.s_[:, None, None, None]
-        voxels = torch.addcdiv(self.centres[own][each], points, self.voxel_mm[own][each])
-        voxels[..., 2].clamp_(*self.ends[own][each].unbind(-1))
-        last = torch.tensor(self.pixels.shape[::-1], device=self.device) - 1
-        volume = self.pixels.expand(len(own), 1, -1, -1, -1)
-        images = functional.grid_sample(volume, voxels * (2 / last) - 1, align_corners=True)
-        x, y, z = voxels.round_().clamp_(last * 0, last).long().unbind(-1)
-        return images[:, 0], self.classes[z, y, x]
+        own, each = own[: len(points.z)], placement.EACH
+        centres, voxel_mm = self.centres[own][each], self.voxel_mm[own][each]
+        x, y, z = (torch.addcdiv(centres[..., n], points[n], voxel_mm[..., n]) for n in range(3))
+        _, rows, columns = self.classes.shape
+        x, y = x.clamp_(0, columns - 1), y.clamp_(0, rows - 1)
+        images = self.mosaic.at(x, y, z.clamp_(*self.ends[own][each].unbind(-1)))
+        in_slice = x.round_().add(y.round_(), alpha=columns).long()
+        nearest = z.round_().long().mul_(rows * columns).add_(in_slice)
+        return images, self.classes.take(nearest)
 
     def _scored(self, classes: Tensor) -> Tensor:
         reach = self.settings.reach

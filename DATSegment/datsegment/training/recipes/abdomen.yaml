@@ -73,7 +73,7 @@ model:
     - Phases other than portal-venous, and moved or missing organs, were only simulated in training.
     - Tumours and cysts are not labelled apart. The pancreas, gallbladder and stomach are the least sure.
 seed: 0
-epochs: 41
+epochs: 75
 batch_size: 12
 validate_every_nth_patient: 5
 validation_patients: [case0006, case0021, case0027, case0037]
@@ -107,6 +107,8 @@ augmentation:
   noise_hu: 22
   drift_hu: 15
   other_body_part_share: 0.025
+  bowel_share: 0.42
+  hollow: [Stomach]
   moved_organ_share: 0.25
   moves:
     Gallbladder: {drop_mm: 20, turn_degrees: 40, growth: 0.35}

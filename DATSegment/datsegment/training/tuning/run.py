@@ -42,7 +42,7 @@ def fine_tune(start: Model, data: Path, run: Run) -> None:
     surveyed = survey(find_cases(data), Segmenter(start, run.device), declared)
     patients, notices = patients_of(surveyed)
     held_out = held_out_patients(set(patients.values()), HELD_OUT_EVERY, ())
-    plan = plan_labels(start.card.labels, surveyed, () if start.card.task == "lesions" else named)
+    plan = plan_labels(start.card.labels, surveyed, () if start.card.counts_findings else named)
     for notice in (*notices, *plan.notices):
         run.say(notice)
     card = _new_card(start.card, plan, surveyed)
@@ -83,7 +83,7 @@ def _views(
     """A structure that a case does not label is the old model's, or else counts for nothing."""
     image, labels = own.case.read_any(card.task)
     lacking = {lb.value for lb in card.labels if lb.name not in absent} - own.values
-    if card.task == "lesions":
+    if card.counts_findings:
         lacking = set()
     new_value = np.zeros(256, np.uint8)
     for value in lacking & set(plan.same_as):
@@ -111,6 +111,7 @@ def _recipe(card: Card, plan: Plan, views: list[View]) -> Recipe:
         changes["augmentation"] = replace(
             limits,
             organ_hu={name: hu for name, hu in limits.organ_hu.items() if name in names},
+            hollow=tuple(name for name in limits.hollow if name in names),
             moves=moves,
             moved_organ_share=limits.moved_organ_share * bool(moves),
         )
