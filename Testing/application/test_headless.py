@@ -11,9 +11,10 @@ from samples import ROOT
 
 MODULE = ROOT / "DATSegment"
 
-pytestmark = pytest.mark.skipif(
-    not os.environ.get("SLICER"), reason="set SLICER to a 3D Slicer executable"
-)
+pytestmark = [
+    pytest.mark.skipif(not os.environ.get("SLICER"), reason="set SLICER to a 3D Slicer executable"),
+    pytest.mark.usefixtures("worker_packages"),
+]
 
 
 def slicer(*arguments):
