@@ -1,6 +1,8 @@
 """Arguments and exit statuses. A command is imported only when it runs, so help is quick."""
 
 import argparse
+import atexit
+import gc
 import importlib
 import math
 import re
@@ -29,6 +31,7 @@ class Parser(argparse.ArgumentParser):
 
 
 def main(argv: list[str] | None = None) -> int:
+    atexit.register(gc.freeze)  # Spares the exit a last search of all that was imported.
     try:
         arguments = build_parser().parse_args(argv)
         status: int = importlib.import_module(f"datsegment.cli.{arguments.command}").run(arguments)

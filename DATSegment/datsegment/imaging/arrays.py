@@ -105,8 +105,12 @@ def pieces(masks: Array) -> Array:
 
     if masks.ndim > 3:
         return np.stack([pieces(mask) for mask in masks])
-    numbers = sitk.ConnectedComponent(sitk.GetImageFromArray(masks.astype(np.uint8)), True)
-    return np.asarray(sitk.GetArrayFromImage(sitk.RelabelComponent(numbers)))
+    finder = sitk.ConnectedComponentImageFilter()
+    finder.SetFullyConnected(True)
+    finder.SetNumberOfWorkUnits(1)  # Most masks are small, and the other cores are busy.
+    numbers = finder.Execute(sitk.GetImageFromArray(masks.astype(np.uint8)))
+    ranked = sitk.RelabelComponent(numbers) if finder.GetObjectCount() > 1 else numbers
+    return np.asarray(sitk.GetArrayFromImage(ranked))
 
 
 @singledispatch

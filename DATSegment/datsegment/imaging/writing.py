@@ -58,7 +58,8 @@ def write_labels(
 
 
 def _to_image(scan: Scan, voxels: Array, is_vector: bool = False) -> sitk.Image:
-    image = sitk.GetImageFromArray(voxels, isVector=is_vector)
+    # SimpleITK's own copy of strided voxels is many times slower.
+    image = sitk.GetImageFromArray(np.ascontiguousarray(voxels), isVector=is_vector)
     dimensions = image.GetDimension()
     direction = np.eye(dimensions)
     direction[:3, :3] = np.reshape(scan.grid.direction, (3, 3))
