@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from datsegment.batch.run import segment
 
 __all__ = ["InputError", "__version__", "segment"]
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 
 def __getattr__(name: str) -> Any:

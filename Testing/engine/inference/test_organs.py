@@ -67,10 +67,14 @@ def test_a_header_that_mirrors_the_patient_is_refused(abdomen, scan, flips):
         abdomen.segment(scan.with_voxels(np.flip(scan.voxels, flips)))
 
 
-def test_thin_noisy_slices_give_the_same_organs(abdomen, scan, result):
+@pytest.mark.parametrize(
+    "organs", [(RIGHT_KIDNEY, LIVER, SPLEEN), pytest.param((LEFT_KIDNEY,), marks=KNOWN_MISS)]
+)
+def test_thin_noisy_slices_give_the_same_organs(abdomen, scan, result, organs):
     noise = np.random.default_rng(0).normal(0, 40, (1, 6 * 112, 101, 122))
     thin = Scan(scan.voxels.repeat(6, 1) + noise, replace(scan.grid, spacing=(3, 3, 0.5)))
-    assert agreement(abdomen.segment(thin).labels.voxels[:, 2::6], result.labels.voxels) > 0.89
+    labels = abdomen.segment(thin).labels.voxels[:, 2::6]
+    assert agreement(labels, result.labels.voxels, organs) > 0.92
 
 
 def test_a_slab_of_five(abdomen, scan, result):

@@ -1,6 +1,6 @@
 format_version: 1
 title: Abdominal CT (eight organs)
-version: '1.0'
+version: '1.1'
 task: organs
 architecture: datunet
 network:
@@ -44,48 +44,56 @@ labels:
   snomed: {code: '15825003', meaning: Aorta}
   category: {code: '123037004', meaning: Anatomical Structure}
   side: null
+  region: null
 - value: 2
   name: Gallbladder
   colour: [96, 186, 96]
   snomed: {code: '28231008', meaning: Gallbladder}
   category: {code: '123037004', meaning: Anatomical Structure}
   side: null
+  region: null
 - value: 3
   name: Left kidney
   colour: [72, 144, 232]
   snomed: {code: '64033007', meaning: Kidney}
   category: {code: '123037004', meaning: Anatomical Structure}
   side: left
+  region: null
 - value: 4
   name: Right kidney
   colour: [80, 204, 212]
   snomed: {code: '64033007', meaning: Kidney}
   category: {code: '123037004', meaning: Anatomical Structure}
   side: right
+  region: null
 - value: 5
   name: Liver
   colour: [204, 128, 88]
   snomed: {code: '10200004', meaning: Liver}
   category: {code: '123037004', meaning: Anatomical Structure}
   side: null
+  region: null
 - value: 6
   name: Pancreas
   colour: [244, 208, 72]
   snomed: {code: '15776009', meaning: Pancreas}
   category: {code: '123037004', meaning: Anatomical Structure}
   side: null
+  region: null
 - value: 7
   name: Spleen
   colour: [160, 108, 208]
   snomed: {code: '78961009', meaning: Spleen}
   category: {code: '123037004', meaning: Anatomical Structure}
   side: null
+  region: null
 - value: 8
   name: Stomach
   colour: [236, 144, 188]
   snomed: {code: '69695003', meaning: Stomach}
   category: {code: '123037004', meaning: Anatomical Structure}
   side: null
+  region: null
 training_data:
   description: 'Synapse (Landman et al., MICCAI Multi-Atlas Labeling Beyond the Cranial
     Vault, 2015): portal-venous CT of 18 patients of one hospital, with the challenge''s
@@ -99,8 +107,8 @@ limits: ['CT of adults, in Hounsfield units, with the patient''s orientation in 
 accuracy:
   method: Validation split, 4 scans of 4 patients, in 3D on their own grids, with
     the weights from before those patients joined the training
-  dice_percent: {Aorta: 91.88, Gallbladder: 83.45, Left kidney: 92.12, Right kidney: 92.05,
-    Liver: 96.37, Pancreas: 68.41, Spleen: 86.82, Stomach: 76.67, Mean: 85.97}
-  hd95_mm: {Aorta: 3.63, Gallbladder: 4.76, Left kidney: 7.73, Right kidney: 5.33,
-    Liver: 4.39, Pancreas: 19.33, Spleen: 13.63, Stomach: 17.8, Mean: 9.57}
-crc32: {weights.safetensors: 4122112305, graph.onnx: 2786420136}
+  dice_percent: {Aorta: 92.03, Gallbladder: 78.65, Left kidney: 93.67, Right kidney: 93.77,
+    Liver: 96.49, Pancreas: 74.49, Spleen: 85.73, Stomach: 85.89, Mean: 87.59}
+  hd95_mm: {Aorta: 3.77, Gallbladder: 5.93, Left kidney: 3.72, Right kidney: 2.95,
+    Liver: 5.51, Pancreas: 9.7, Spleen: 12.87, Stomach: 17.22, Mean: 7.71}
+crc32: {weights.safetensors: 3117912210, graph.onnx: 2786420136}

@@ -2,7 +2,7 @@
 model:
   format_version: 1
   title: Abdominal CT (eight organs)
-  version: "1.0"
+  version: "1.1"
   task: organs
   architecture: datunet
   network: {preset: compact, stem_widths: [32, 48]}
