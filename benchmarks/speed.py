@@ -11,7 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Sequence
 from pathlib import Path
 
 import peers
@@ -31,8 +31,10 @@ from datsegment.inference.torch_runtime import load_network
 
 MODELS = {"abdomen": scans.abdomen, "cardiac": scans.cardiac, "breast": scans.breast}
 BATCH = 4
-HEADINGS = ("input", "command", "MB", "read", "network", "rest", "write", "peer", "times faster")
-WARM_HEADINGS = ("input", "warm worker", f"batch of {BATCH}, each", "click", "longest stall")
+HEADINGS = (
+    *("input", "command", "peer", "times faster", "MB", "read", "network", "rest", "write"),
+    *("warm worker", f"batch of {BATCH}, each", "click", "longest stall"),
+)
 
 
 class CountingRuntime(Runtime):
@@ -49,14 +51,11 @@ def seconds_per_window(runtime: Runtime) -> float:
     return median_seconds(lambda: runtime(inputs), 3) / len(inputs)
 
 
-def rows(name: str, data: Path, scratch: Path) -> Iterator[tuple[str, list[object]]]:
+def print_rows(name: str, data: Path, scratch: Path) -> float:
+    """Returns the network's GFLOP/s."""
     segmenter = Segmenter(model := find_model(name), "cpu")
     runtime = segmenter.runtime = CountingRuntime(model, "cpu")
     window, peer, out = seconds_per_window(runtime), peers.PEERS[name](), scratch / "out.seg.nrrd"
-    with FlopCounterMode(display=False) as flops, torch.no_grad():
-        settings = model.card.input
-        load_network(model)(torch.rand(1, settings.channels, *settings.shape))
-    yield "network", [name, f"{flops.get_total_flops() / window / 1e9:.0f} GFLOP/s"]
     for sample in MODELS[name](data, scratch):
         seconds, megabytes = command(name, sample.paths, out, sample.runs)
         runtime.windows, times = 0, [time.perf_counter()]
@@ -67,24 +66,22 @@ def rows(name: str, data: Path, scratch: Path) -> Iterator[tuple[str, list[objec
         write_result(source, result, (), out)
         read, warm, write = times[1] - times[0], times[2] - times[1], time.perf_counter() - times[2]
         network, theirs = min(warm, runtime.windows * window), peer(source.scan)
-        stages = [read, network, warm - network, write]
-        yield (
-            "cold",
-            [
-                sample.name,
-                seconds,
-                round(megabytes),
-                *stages,
-                round(theirs),
-                round(theirs / seconds),
-            ],
-        )
+        row = [sample.name, seconds, theirs, f"{theirs / seconds:.1f}", round(megabytes)]
+        row += [read, network, warm - network, write, warm]
         if sample.is_usual:
-            each = seconds_in_batch(name, sample, scratch)
-            click = (
-                panel_seconds(sample.paths, scratch / "seconds") if "SLICER" in os.environ else ()
-            )
-            yield "warm", [sample.name, warm, each, *click]
+            row.append(seconds_in_batch(name, sample, scratch))
+            if "SLICER" in os.environ:
+                row += panel_seconds(sample.paths, scratch / "seconds")
+        print_row(row)
+    with FlopCounterMode(display=False) as flops, torch.no_grad():
+        settings = model.card.input
+        load_network(model)(torch.rand(1, settings.channels, *settings.shape))
+    return float(flops.get_total_flops()) / window / 1e9
+
+
+def print_row(row: Sequence[object]) -> None:
+    cells = [f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in row]
+    print("|", " | ".join(cells + [""] * (len(HEADINGS) - len(row))), "|", flush=True)
 
 
 def seconds_in_batch(name: str, sample: scans.Sample, scratch: Path) -> float:
@@ -97,29 +94,18 @@ def seconds_in_batch(name: str, sample: scans.Sample, scratch: Path) -> float:
 
 
 def peak_gflops() -> float:
+    """The better of two libraries, since each neglects some processors."""
     matrix = torch.rand(2048, 2048)
-    return 2 * 2048**3 / median_seconds(lambda: matrix @ matrix, 5) / 1e9
+    products = (lambda: matrix @ matrix, lambda: matrix.numpy() @ matrix.numpy())
+    return 2 * 2048**3 / min(median_seconds(product, 5) for product in products) / 1e9
 
 
 def main(data: Path, names: list[str], scratch: Path) -> None:
-    tables: dict[str, list[list[object]]] = {
-        "cold": [[*HEADINGS]],
-        "warm": [[*WARM_HEADINGS]],
-        "network": [
-            ["network", "speed"],
-            ["a large matrix product", f"{peak_gflops():.0f} GFLOP/s"],
-        ],
-    }
-    for name in names:
-        for table, row in rows(name, data, scratch):
-            tables[table].append(row)
-    for headings, *lines in tables.values():
-        rule: list[object] = ["---"] * len(headings)
-        for line in (headings, rule, *lines):
-            print(
-                "|", " | ".join(f"{c:.2f}" if isinstance(c, float) else str(c) for c in line), "|"
-            )
-        print()
+    print_row(HEADINGS)
+    print_row(["---"] * len(HEADINGS))
+    gflops = {name: print_rows(name, data, scratch) for name in names}
+    gflops["a large matrix product"] = peak_gflops()
+    print("\nGFLOP/s:", ", ".join(f"{name} {speed:.0f}" for name, speed in gflops.items()))
     asking = [sys.executable, "-m", "datsegment", "--help"]
     print(f"--help: {median_seconds(lambda: subprocess.check_output(asking), 5):.2f} s")
 
