@@ -48,7 +48,7 @@ def abdomen(data: Path, scratch: Path) -> list[Sample]:
     return [
         Sample("CT, 122 x 101 x 112", (small,), 3),
         Sample("CT, 512 x 512 x 150", (usual,), 3, True),
-        Sample("CT, 512 x 512 x 2000, uncompressed", (long,), 1),
+        Sample("CT, 512 x 512 x 2000, uncompressed", (long,), 3),
     ]
 
 
