@@ -7,7 +7,7 @@ from datsegment.imaging.window import Window
 from datsegment.inference import runtime, torch_runtime
 from datsegment.inference.onnx_runtime import OnnxRuntime
 from datsegment.inference.prepare import cut_window
-from datsegment.inference.segmenter import GPU_FAILED, GPU_FULL, Segmenter
+from datsegment.inference.segmenter import Segmenter
 from datsegment.inference.torch_runtime import TorchRuntime, load_network, usable_gpus
 from samples import dice
 
@@ -37,8 +37,14 @@ def test_the_runtimes_agree_on_several_slices_at_once(abdomen):
 @pytest.mark.parametrize(
     ("error", "notice"),
     [
-        (torch.OutOfMemoryError("CUDA out of memory. Tried to allocate 2.00 GiB"), GPU_FULL),
-        (RuntimeError("CUDA error: no kernel image is available for execution"), GPU_FAILED),
+        (
+            torch.OutOfMemoryError("CUDA out of memory. Tried to allocate 2.00 GiB"),
+            "The GPU ran out of memory, so the CPU was used.",
+        ),
+        (
+            RuntimeError("CUDA error: no kernel image is available for execution"),
+            "The GPU failed, so the CPU was used; check that PyTorch's build suits the GPU.",
+        ),
     ],
 )
 def test_a_gpu_that_fails_hands_over_to_the_cpu(
